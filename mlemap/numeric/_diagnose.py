@@ -1,21 +1,28 @@
-"""Step 3, diagnose: at a point that is no smooth peak, look for a reason why there is none."""
+"""Step 3, diagnose: at a point that is no smooth peak, look for a reason why there is none.
+
+Mostly this follows one parameter's profile: it moves that one a long way, and refits the rest.
+If the height holds all the way back to the start, the data do not fix the parameter. If it holds
+only onward, the parameter is running away.
+"""
 
 import math
-from itertools import product
 
 import numpy as np
 
 from mlemap._inputs import Floats
-from mlemap.numeric._climb import FLOAT_BITS, HUGE, LEAST_GAIN, SAFETY, VISIBLE, climb, edges
-from mlemap.numeric._hill import Hill
+from mlemap.numeric._climb import REFIT_ROUNDS, ROUNDS, SAFETY, refit
+from mlemap.numeric._hill import LEAST_GAIN, VISIBLE, Hill
+from mlemap.numeric._rough import edges
+from mlemap.numeric._survey import step_alone, unit_steps
 
 FAR = 1000  # a function that is level for this many times a parameter's size is level for ever
-RIDGE_WIDTHS = 10  # widths that a parameter must move for a level path to count as a ridge
-LAST_DIGITS = 30  # spacings of floats
-SPIKE_HEIGHT = 0.01  # how much the last digits of a parameter move a function that has no top
+RAN_FAR = 100  # a parameter that has grown by this factor is known to be far from 0
+LEAST_MOVE = 0.1  # of a parameter's width: a shorter move proves nothing
+HIGHER = 0.01  # a probe that gains this much shows that the climb was not over
+BENT = 10  # a fall of this much, a standard error each way, may be off the side of a bent ridge
 NEARLY_ALL = 0.99  # of the way to a bound, where the function may be undefined
 RETREATS = 10  # tries at a step that stays clear of NaN
-REFIT_ROUNDS = 8  # of climbing, to see if the other parameters can make up for one
+NUDGE = 1e-5  # of a standard error: a step so short that it seldom crosses a kink
 CLASSES = np.arange(2, 11)  # the values of K for which a classifier is recognised
 
 ENDLESS = (
@@ -54,13 +61,10 @@ BLURRED = (
 
 def diagnose(hill: Hill, thorough: bool) -> None:
     """Raise NoMaximumError if the function rises for ever, turns NaN, or is level in some way."""
-    refusal = hill.model.parameters.refusal
-    walls = edges(hill) if abs(hill.theta).max() < HUGE else []
-    for step, part in product(walls, 0.5 ** np.arange(FLOAT_BITS)):  # up to the very edge
-        hill.move(hill.theta + part * step)
-    if abs(hill.theta).max() > HUGE or _on_a_spike(hill):
+    parameters, refusal = hill.model.parameters, hill.model.parameters.refusal
+    if hill.is_endless():
         raise refusal(hill.theta, ENDLESS)
-    for step in walls:
+    for step in edges(hill):
         if math.isnan(hill.model(hill.theta + step)):
             error = hill.model.error
             why = UNDEFINED.format(SKIPPED * bool(hill.model.gaps) + _separable(hill))
@@ -68,78 +72,80 @@ def diagnose(hill: Hill, thorough: bool) -> None:
             raise refusal(hill.theta, why, np.flatnonzero(step)) from error
     if hill.noise() > (LEAST_GAIN if thorough else VISIBLE):  # less could still pass for a kink
         raise refusal(hill.theta, BLURRED.format(hill.noise()))
-    straight = hill.unit_steps()
-    _look_for_plateau(hill)
-    if thorough:  # over long steps, kinks no longer hide a ridge
-        hill.axes = straight
-        for _ in range(3):
-            hill.survey(1)
-    suspects = sorted(hill.movable, key=lambda j: -hill.spread()[j] / hill.widths[j])
-    for j in suspects if thorough else suspects[:1]:
-        look_for_ridge(hill, j)
-
-
-def _on_a_spike(hill: Hill) -> bool:
-    """Say if the last digits of a parameter move the function, whichever way they change."""
-    digits = np.diag(LAST_DIGITS * np.maximum(np.spacing(abs(hill.theta)), 1 / HUGE))[hill.movable]
-    least = max(SPIKE_HEIGHT, SAFETY * hill.noise())
-    return any(least < min(abs(hill.rise(d)), abs(hill.rise(-d))) < math.inf for d in digits)
-
-
-def _look_for_plateau(hill: Hill) -> None:
-    """Push each parameter a very long way, and then all of them together."""
-    parameters, widths = hill.model.parameters, np.minimum(hill.widths, hill.high - hill.low)
-    travel = hill.theta - parameters.start
-    sizes = np.copysign(np.max([abs(travel), abs(hill.theta), widths], axis=0), travel)
-    singly = np.diag(sizes)[hill.movable]
-    for direction in (*singly, *-singly, hill.theta * (hill.low < hill.high)):
-        step = _shortened(hill, FAR * direction)
-        j = int(np.argmax(abs(step) / hill.widths))
-        if abs(step[j]) > widths[j] / RIDGE_WIDTHS and (rise := hill.rise(step)) > -VISIBLE:
-            if rise > 1 and hill.move(hill.theta + step):
-                return  # the climb was not over
-            single = np.count_nonzero(step) == 1
-            back = -travel * (step != 0) if single else -NEARLY_ALL * direction
-            if abs(hill.rise(back)) < VISIBLE:
-                raise parameters.refusal(hill.theta, UNUSED if single else RIDGE, [j])
-            raise parameters.refusal(hill.theta, RUNAWAY.format(_separable(hill)), [j])
-
-
-def may_be_on_a_ridge(hill: Hill, j: int) -> bool:
-    """Say if what passed for a maximum may be where a ridge meets a bound, or bends sharply."""
-    if hill.on_bound(j):  # twice as far in, a slope falls twice as much, and a ridge's side 4 times
-        step, ahead, behind = hill.step_alone(j, SAFETY * hill.best_drop())
-        return max(hill.rise(2 * step), hill.rise(-2 * step)) < 3 * max(ahead, behind)
-    ran_far = (
-        hill.spread()[j] > abs(hill.theta[j]) > RIDGE_WIDTHS**2 * hill.model.parameters.units[j]
+    if any(hill.move(hill.place(j, hill.theta[j] / 2), HIGHER) for j in hill.movable):
+        return  # the climb had overshot onto a plain
+    growth = hill.theta * (hill.low < hill.high)  # of all parameters in proportion
+    far, shrink = (
+        _shortened(hill, FAR * growth),
+        1 / RAN_FAR / max(*abs(growth) / parameters.units, 1),
     )
-    return bool(ran_far) and hill.rise(hill.theta[j] * hill.path(j)) < -RIDGE_WIDTHS
+    grows_freely = (abs(far) > LEAST_MOVE * hill.widths).any() and -VISIBLE < hill.rise(far) < 1
+    if grows_freely and hill.rise(growth * (shrink - 1)) < -VISIBLE:
+        raise refusal(hill.theta, RUNAWAY.format(_separable(hill)))
+    if thorough:
+        _turn_axes_by_slopes(hill)
+    reached = hill.value
+    for j, rounds in [*((j, 0) for j in hill.movable), (_most_doubtful(hill), ROUNDS)]:
+        if hill.value == reached:
+            _follow_profile(hill, j, rounds)
 
 
-def look_for_ridge(hill: Hill, j: int) -> None:
-    """Move parameter j a long way, and see if the others can make up for it."""
-    parameters, level = hill.model.parameters, hill.value - VISIBLE
+def look_for_hidden_ridge(hill: Hill) -> None:
+    """Raise if what passed for a peak is where a ridge meets a bound, or bends sharply."""
+    for j in filter(hill.on_bound, hill.movable):
+        step, rise, _ = step_alone(hill, j, SAFETY * hill.best_drop())
+        if (
+            hill.rise(2 * step) < 3 * rise
+        ):  # a slope falls twice as much, and a ridge's side 4 times
+            _follow_profile(hill, j, ROUNDS)
+    if len(hill.axes) > 1:
+        j = _most_doubtful(hill)
+        if all(hill.rise(way * hill.spread()[j] * hill.path(j)) < -BENT for way in (1, -1)):
+            _follow_profile(hill, j, ROUNDS)
 
-    def refit(theta: Floats) -> Hill:
-        if (other := hill.holding(j, theta)).value > -math.inf:
-            climb(other, goal=level + VISIBLE / 2, rounds=REFIT_ROUNDS)
-        return other
 
-    length = max(abs(hill.theta[j]) / 2, RIDGE_WIDTHS * hill.widths[j])
-    length = math.copysign(length, hill.theta[j] - parameters.start[j])
-    for step in (length * hill.path(j), -length * hill.path(j)):
-        near = refit(hill.theta + _shortened(hill, step))
+def _follow_profile(hill: Hill, j: int, rounds: int) -> None:
+    """Raise if the height holds as parameter j goes either way. Move, if it rises."""
+    parameters, level, here = hill.model.parameters, hill.value - VISIBLE, hill.theta[j]
+    start, width = parameters.start[j], min(hill.widths[j], hill.high[j] - hill.low[j])
+    if abs(here) > RAN_FAR * parameters.units[j]:
+        width = min(width, abs(here))
+    onward = math.copysign(max(abs(here) / 2, 2 * LEAST_MOVE * width), here - start)
+    for way in (onward, -onward):
+        if (
+            abs(way := _shortened(hill, hill.place(j, here + way) - hill.theta)[j])
+            < LEAST_MOVE * width
+        ):
+            continue
+        end = near = refit(
+            hill, j, here + way, hill.theta + way / FAR * hill.path(j), level, rounds
+        )
+        if near.value > hill.value + HIGHER and hill.move(near.theta):
+            return
         step = near.theta - hill.theta
-        if near.value > hill.value + VISIBLE and hill.move(near.theta):
-            return  # the climb was not over
-        if abs(step[j]) > hill.widths[j] and near.value > level:
-            # A mere flat top, as between two middle points, is straight and has two ends.
-            ends = (refit(hill.theta + _shortened(hill, k * step)) for k in (FAR, -FAR))
-            if hill.rise(step / 2) < -VISIBLE or any(end.value > level for end in ends):
-                # A ridge is as high back where the parameter started. A plateau is not.
-                ridge = refit(parameters.start).value > level
-                why = RIDGE if ridge else RUNAWAY.format(_separable(hill))
-                raise parameters.refusal(hill.theta, why, [j])
+        # A mere flat top, as between two middle points, is straight and has two ends.
+        if near.value > level and hill.rise(step / 2) > -VISIBLE:
+            far = _shortened(hill, FAR * max(1, width / abs(way)) * step)[j]
+            end = refit(hill, j, here + far, near.theta, level, rounds)
+        if level < end.value < hill.value + 1:
+            back = refit(hill, j, start or here / FAR, near.theta, level, REFIT_ROUNDS)
+            unfixed = UNUSED if np.count_nonzero(step) == 1 else RIDGE
+            why = unfixed if back.value > hill.value - HIGHER else RUNAWAY.format(_separable(hill))
+            raise parameters.refusal(hill.theta, why, [j])
+
+
+def _most_doubtful(hill: Hill) -> int:
+    doubt = hill.spread() / np.maximum(abs(hill.theta), hill.model.parameters.units)
+    return int(doubt.argmax())
+
+
+def _turn_axes_by_slopes(hill: Hill) -> None:
+    """Find a ridge that kinks hide from a survey: all the slopes round about are across it."""
+    steps, size = unit_steps(hill), len(hill.movable)
+    points = hill.theta + np.random.default_rng(0).normal(size=(2 * size, size)) @ steps
+    slopes = [[hill.height(p + d) - hill.height(p - d) for d in NUDGE * steps] for p in points]
+    _, sizes, turn = np.linalg.svd(np.nan_to_num(slopes, posinf=0, neginf=0))
+    hill.axes = NUDGE * turn / (sizes[:, None] + hill.noise()) @ steps
 
 
 def _shortened(hill: Hill, step: Floats) -> Floats:

@@ -10,6 +10,7 @@ from mlemap._inputs import Floats
 from mlemap.numeric._hill import Hill
 from mlemap.numeric._model import Bounds, Function, Model, Parameters, Start
 from mlemap.numeric._search import profile_limit, search
+from mlemap.numeric._survey import step_alone
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +70,7 @@ class Fit:
         if top.low[j] == top.high[j]:
             return float(self.theta[j]), float(self.theta[j])
         if isinstance(self._covariance, str):
-            step = top.step_alone(j, 1)[0]
+            step = abs(step_alone(top, j, 1)[0])
         else:
             step = self.covariance[j] / self.standard_errors[j]
         return profile_limit(top, j, -step, drop), profile_limit(top, j, step, drop)
@@ -171,7 +172,7 @@ def fit_map(
     """
     model = Model(Parameters(start, bounds), log_likelihood=log_likelihood, log_prior=log_prior)
     theta, height, covariance = _maximise(model)
-    likelihood = float(model.parameters.call(log_likelihood, theta).sum(dtype=float))
+    likelihood = model.total("log_likelihood", theta)
     return MapFit(theta, likelihood, model.parameters.names, covariance, model, height, height)
 
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -73,11 +72,13 @@ class Parameters:
             result = function(*data, theta.copy())
         if type(result).__name__ == "NAType":  # pandas' own NaN
             result = math.nan
-        return np.asarray(result.filled(np.nan) if np.ma.isMaskedArray(result) else result)
+        return np.asarray(
+            result.filled(np.nan) if isinstance(result, np.ma.MaskedArray) else result
+        )
 
     def refusal(self, theta: Floats, why: str, which: Iterable[int] = ()) -> NoMaximumError:
         """Say what some parameters did, by default the three whose size changed most, and why."""
-        change = abs(np.log(abs(theta / self.units)))
+        change = abs(np.log(abs(theta / self.units) + (self.start == 0)))
         seen = []
         for j in list(which)[:3] or np.argsort(-change * (theta != self.start))[:3]:
             name, start, end = self.names[j], f"{self.start[j]:g}", f"{theta[j]:g}"
@@ -100,16 +101,23 @@ class Model:
             self._check(name, function)
 
     def __call__(self, theta: Floats) -> float:
-        self.error, total = None, 0.0
+        self.error = None
         try:
-            for name, function in self.functions.items():
-                with skipped_terms() if name in self.gaps else nullcontext() as skipped:
-                    total += float(self.parameters.call(function, theta).sum(dtype=float))
-                if skipped and skipped.total() > self.gaps[name]:
-                    return math.nan
+            total = sum(self.total(name, theta) for name in self.functions)
         except (ArithmeticError, ValueError) as error:  # how `math` and `linalg` say NaN
             self.error, total = error, math.nan
         return total if total < math.inf else math.nan
+
+    def total(self, name: str, theta: Floats) -> float:
+        """Add up one function's terms. It is NaN if the function skipped more than at the start."""
+        if name not in self.gaps:
+            terms = self.parameters.call(self.functions[name], theta)
+        else:
+            with skipped_terms() as skipped:
+                terms = self.parameters.call(self.functions[name], theta)
+            if skipped.total() > self.gaps[name]:
+                return math.nan
+        return float(terms.sum(dtype=float) if terms.ndim else terms)
 
     def _check(self, name: str, function: Function) -> None:
         if not callable(function):
@@ -137,6 +145,5 @@ class Model:
                 f"{name} {seen} at start{where * (terms.size > 1)}. Choose a start at which the "
                 "model is possible, such as a positive spread, and drop any gaps from the data"
             )
-        if terms.dtype.kind == "f":  # the rounding errors of many terms partly cancel
-            rounding = float(np.finfo(terms.dtype).eps) / math.sqrt(terms.size)
-            self.precision = max(self.precision, rounding)
+        if terms.dtype.kind == "f":
+            self.precision = max(self.precision, float(np.finfo(terms.dtype).eps))

@@ -6,16 +6,17 @@ from contextlib import suppress
 from scipy import optimize
 
 from mlemap._inputs import Floats
-from mlemap.numeric._climb import LEAST_GAIN, SAFETY, VISIBLE, climb, climb_rough_ground
-from mlemap.numeric._diagnose import UNFINISHED, diagnose, look_for_ridge, may_be_on_a_ridge
-from mlemap.numeric._hill import Hill
+from mlemap.numeric._climb import SAFETY, climb
+from mlemap.numeric._diagnose import UNFINISHED, diagnose, look_for_hidden_ridge
+from mlemap.numeric._hill import LEAST_GAIN, VISIBLE, Hill
 from mlemap.numeric._model import NoMaximumError
+from mlemap.numeric._rough import climb_rough_ground
 from mlemap.numeric._verify import misjudged_noise, verify
 
 ATTEMPTS = 10
 PROFILE_STEPS = 60
 UNLIMITED = 1e6  # an interval that reaches this many times a parameter's size has no end
-KINK = "the maximum is at a kink, an edge or a flat top"
+KINK = "the maximum is at a kink, an edge or a flat top, or on a sharply bent ridge"
 
 
 def search(hill: Hill) -> Floats | str:
@@ -23,33 +24,23 @@ def search(hill: Hill) -> Floats | str:
     rough, parameters = False, hill.model.parameters
     for _ in range(ATTEMPTS):
         before = hill.value
-        if rough:
-            climb_rough_ground(hill)
-        else:
-            climb(hill)
-        if smooth := verify(hill):
-            break
-        stuck, reached = hill.value - before < max(LEAST_GAIN, SAFETY * hill.noise()), hill.value
-        if not (misled := misjudged_noise(hill)):
-            diagnose(hill, thorough=rough and stuck)
-        if misled or hill.value - reached > VISIBLE:  # it may yet be smooth, so start afresh
-            hill.reset_axes()
+        (climb_rough_ground if rough else climb)(hill)
+        smooth, reached = verify(hill), hill.value
+        settled = smooth or (rough and reached - before < max(LEAST_GAIN, SAFETY * hill.noise()))
+        if not smooth:
+            diagnose(hill, thorough=settled)
+        if settled:
+            look_for_hidden_ridge(hill)
+        if hill.value > reached or (not smooth and misjudged_noise(hill)):
+            hill.reset_axes()  # it may yet be smooth, so start afresh
             rough = False
-        elif rough and stuck:
-            break
-        else:
+        elif not settled:
             rough = True
-    else:
-        raise parameters.refusal(hill.theta, UNFINISHED)
-    reached = hill.value
-    for j in hill.movable:
-        if may_be_on_a_ridge(hill, j):
-            look_for_ridge(hill, j)
-    if hill.value > reached:  # that look found higher ground
-        return search(hill)
-    if on_bounds := [j for j in hill.movable if hill.on_bound(j)]:
-        return f"{parameters.names[on_bounds[0]]} is on a bound"
-    return hill.axes.T @ hill.axes if smooth else KINK
+        elif on_bounds := list(filter(hill.on_bound, hill.movable)):
+            return f"{parameters.names[on_bounds[0]]} is on a bound"
+        else:
+            return hill.axes.T @ hill.axes if smooth else KINK
+    raise parameters.refusal(hill.theta, UNFINISHED)
 
 
 def profile_limit(top: Hill, j: int, step: Floats, drop: float) -> float:
@@ -58,7 +49,8 @@ def profile_limit(top: Hill, j: int, step: Floats, drop: float) -> float:
     endless = UNLIMITED * max(abs(step[j]), abs(top.theta[j]))
 
     def refit(part: float) -> Hill:
-        other = top.holding(j, (inside.theta + part * step).clip(top.low, top.high))
+        theta = (inside.theta + part * step).clip(top.low, top.high)
+        other = top.holding(j, theta, top.height(theta))
         if other.value > -math.inf:
             with suppress(NoMaximumError):  # the height of a plateau serves as well as a peak's
                 search(other)

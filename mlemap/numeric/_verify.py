@@ -6,13 +6,16 @@ from itertools import pairwise
 import numpy as np
 
 from mlemap._inputs import Floats
-from mlemap.numeric._climb import VISIBLE
-from mlemap.numeric._hill import CLEARANCE, Hill
+from mlemap.numeric._advance import release
+from mlemap.numeric._hill import VISIBLE, Hill
+from mlemap.numeric._survey import survey, unit_steps
 
 TRIES = 4
-ZOOM = 30  # a curved peak is a parabola only close up, so try a drop this many times smaller
-PLACES = np.array([-1, -0.71, -0.33, 0, 0.37, 0.67, 1])  # uneven, so that rounding shows no pattern
 SETTLED_STEP = 0.2  # Newton's last step, as a part of the length over which the slope was measured
+SMOOTH = 1 / 300  # of the drop: the most that a smooth function strays from a cubic
+ZOOM = 30  # a curved peak is a parabola only close up, so try a drop this many times smaller
+PLACES = np.array([-2, -1.57, -1.03, -0.46, 0, 0.53, 0.94, 1.48, 2])  # uneven, unlike rounding
+CUBICS = np.linalg.qr(np.vander(PLACES, 4)).Q
 LENGTHS = [1e-5, 1e-4, 1e-3, 1e-2, 1e-1]  # in standard errors
 NOISE_RATIO = 5  # two measures of the same noise seldom differ by more than this factor
 MOST_ROUNDING = 1e-6  # the most that rounding changes a sum, as a part of it
@@ -22,18 +25,20 @@ HALVINGS = 4  # of the length, over which a kink is told from a parabola
 
 def verify(hill: Hill) -> bool:
     """Say if this is a smooth peak. If so, step to its very top, where the axes give the errors."""
+    if release(hill):
+        return False
     if not len(hill.axes):
         return True
     drop = hill.best_drop()
     for _ in range(TRIES):
-        slope, is_round, _ = hill.survey(drop)
+        slope, is_round = survey(hill, drop)
         if not is_round or hill.noise() > VISIBLE:
             return False
         if abs(slope).max() < SETTLED_STEP * math.sqrt(drop):
-            if _roughness(hill, math.sqrt(drop) * hill.axes.sum(axis=0)) < drop / CLEARANCE:
+            if _roughness(hill, math.sqrt(drop) * hill.axes.sum(axis=0)) < SMOOTH * drop:
                 hill.move(hill.theta + slope @ hill.axes, gain=-drop)
                 return all(_falls_away(hill, axis) for axis in hill.axes)
-            if (drop := drop / ZOOM) < ZOOM * CLEARANCE * hill.noise():
+            if SMOOTH * (drop := drop / ZOOM) < ZOOM * hill.noise():
                 return False
         hill.move(hill.theta + slope @ hill.axes, gain=-hill.noise())
     return False
@@ -42,12 +47,13 @@ def verify(hill: Hill) -> bool:
 def misjudged_noise(hill: Hill) -> bool:
     """Measure the rounding errors, and say if steps of the wrong length were taken.
 
-    Rounding is as rough on a short line as on a long one. Kinks and jumps are not.
+    Rounding is as rough on a short line as on a long one. Kinks and jumps are not. The lines lie
+    on the hill's side, since at its very top a rounded height does not change at all.
     """
-    line, assumed = hill.unit_steps().sum(axis=0), hill.noise()
-    harmless = hill.best_drop() / CLEARANCE / NOISE_RATIO
+    line, assumed = unit_steps(hill).sum(axis=0) / 2, hill.noise()
+    harmless = SMOOTH * hill.best_drop() / NOISE_RATIO
     most = max(VISIBLE / 10, MOST_ROUNDING * abs(hill.value))
-    for short, long in pairwise(_roughness(hill, part * line, offset=1.5) for part in LENGTHS):
+    for short, long in pairwise(_roughness(hill, part * line, 1 / part) for part in LENGTHS):
         if short / NOISE_RATIO < long < min(short * NOISE_RATIO, most):
             hill.roughness = short + long
             break
@@ -57,8 +63,8 @@ def misjudged_noise(hill: Hill) -> bool:
 def _roughness(hill: Hill, line: Floats, offset: float = 0) -> float:
     """Return how far the function strays from a cubic along a line."""
     rises = np.array([hill.rise(part * line) if part else 0 for part in PLACES + offset])
-    powers = np.vander(PLACES, 4)
-    return float(np.std(rises - powers @ np.linalg.pinv(powers) @ rises, ddof=4))
+    rises -= rises[0]
+    return math.hypot(*rises - CUBICS @ (rises @ CUBICS)) / math.sqrt(len(PLACES) - 4)
 
 
 def _falls_away(hill: Hill, axis: Floats) -> bool:
