@@ -106,31 +106,28 @@ def look_for_hidden_ridge(hill: Hill) -> None:
 
 def _follow_profile(hill: Hill, j: int, rounds: int) -> None:
     """Raise if the height holds as parameter j goes either way. Move, if it rises."""
-    parameters, level, here = hill.model.parameters, hill.value - VISIBLE, hill.theta[j]
+    parameters, top, here = hill.model.parameters, hill.value, hill.theta[j]
     start, width = parameters.start[j], min(hill.widths[j], hill.high[j] - hill.low[j])
     if abs(here) > RAN_FAR * parameters.units[j]:
         width = min(width, abs(here))
     onward = math.copysign(max(abs(here) / 2, 2 * LEAST_MOVE * width), here - start)
     for way in (onward, -onward):
-        if (
-            abs(way := _shortened(hill, hill.place(j, here + way) - hill.theta)[j])
-            < LEAST_MOVE * width
-        ):
+        way = _shortened(hill, hill.place(j, here + way) - hill.theta)[j]
+        if abs(way) < LEAST_MOVE * width:
             continue
-        end = near = refit(
-            hill, j, here + way, hill.theta + way / FAR * hill.path(j), level, rounds
-        )
-        if near.value > hill.value + HIGHER and hill.move(near.theta):
+        tangent = hill.theta + way / FAR * hill.path(j)
+        end = near = refit(hill, j, here + way, tangent, top - LEAST_GAIN, rounds)
+        if near.value > top + HIGHER and hill.move(near.theta):
             return
-        step = near.theta - hill.theta
         # A mere flat top, as between two middle points, is straight and has two ends.
-        if near.value > level and hill.rise(step / 2) > -VISIBLE:
+        step = near.theta - hill.theta
+        if near.value > top - VISIBLE and hill.rise(step / 2) > -VISIBLE:
             far = _shortened(hill, FAR * max(1, width / abs(way)) * step)[j]
-            end = refit(hill, j, here + far, near.theta, level, rounds)
-        if level < end.value < hill.value + 1:
-            back = refit(hill, j, start or here / FAR, near.theta, level, REFIT_ROUNDS)
+            end = refit(hill, j, here + far, near.theta, top - VISIBLE, rounds)
+        if top - VISIBLE < end.value < top + 1:
+            back = refit(hill, j, start or here / FAR, near.theta, top - HIGHER, REFIT_ROUNDS)
             unfixed = UNUSED if np.count_nonzero(step) == 1 else RIDGE
-            why = unfixed if back.value > hill.value - HIGHER else RUNAWAY.format(_separable(hill))
+            why = unfixed if back.value > top - HIGHER else RUNAWAY.format(_separable(hill))
             raise parameters.refusal(hill.theta, why, [j])
 
 
