@@ -242,7 +242,88 @@ def test_a_ridge_in_any_units(height, units):
     assert "cannot tell some parameters apart" in str(error)
 
 
+def lomax(x):
+    return lambda p: np.log(p[0] / p[1]) - (p[0] + 1) * np.log1p(x / p[1])
+
+
+def beta_binomial(k):
+    return lambda p: special.betaln(k + p[0], 20 - k + p[1]) - special.betaln(*p)
+
+
+def negative_binomial(k):
+    return lambda p: stats.nbinom.logpmf(k, p[0], p[0] / (p[0] + p[1]))
+
+
+@each("seed", range(4))
+@each(
+    "model, draw",
+    [
+        (lomax, lambda rng: rng.gamma(2, 1, 80)),
+        (beta_binomial, lambda rng: rng.integers(5, 9, 80)),
+        (negative_binomial, lambda rng: rng.binomial(10, 0.5, 80)),
+    ],
+    ids=["Lomax", "beta-binomial", "negative binomial"],
+)
+def test_data_with_too_little_spread_for_the_model_is_a_runaway(model, draw, seed):
+    error = refusal(model(draw(np.random.default_rng(seed))), [1, 1], [POSITIVE] * 2)
+    assert "levels off" in str(error) and error.theta[0] > 1000
+
+
+@each("bounds", [None, [(0, 100)] * 3])
+@each("mean", [np.multiply, np.hypot])
+def test_a_bent_ridge_never_gets_standard_errors(mean, bounds):
+    for seed in range(20):
+        terms = gaussian(np.random.default_rng(seed).normal(20, 3, 80))
+        error = refusal(lambda p, terms=terms: terms([mean(p[0], p[1]), p[2]]), [1, 1, 1], bounds)
+        assert "cannot tell some parameters apart" in str(error)
+
+
+@each("seed", range(3))
+def test_a_ridge_under_kinks(seed):
+    X = sm.add_constant(np.eye(3)[np.arange(63) % 3])  # the groups' columns add up to the first
+    t = np.random.default_rng(seed).normal(5, 1, 63)
+    assert "cannot tell" in str(refusal(lambda w: -abs(t - X @ w), [0] * 4))
+
+
+def test_a_slope_of_exactly_zero_on_timestamps_is_no_ridge():
+    x, sign = 1.7e9 + 600 * np.arange(-3, 4), np.array([1, -1, -1, 1, -1, -1, 1])
+    fit = fit_mle(lambda w: special.log_expit(sign * (w[0] + w[1] * x)), [0, 0])
+    error = (3 / 7 * 4 / 7 * np.sum((x - x.mean()) ** 2)) ** -0.5
+    assert abs(fit.theta[1]) < 1e-3 * error
+    assert fit.standard_errors[1] == pytest.approx(error, rel=0.01)
+
+
 # Cost, and side effects
+
+
+@each("j", [0, 1])
+@each("seed", range(4))
+@each("name", ["logistic on years", "Poisson on years"])
+def test_a_bound_across_a_narrow_ridge_costs_little(name, seed, j):
+    problem = PROBLEMS[name](np.random.default_rng(seed))
+    wall, arguments = 0.75 * problem.theta[j], (problem.log_likelihood, problem.start)
+    bounds = {j: (-abs(wall), abs(wall))}
+    assert fit_mle(*arguments, bounds).theta[j] == wall
+    assert calls(*arguments, bounds) < 3 * calls(*arguments)
+
+
+X = np.arange(20.0)
+NOISE = np.random.default_rng(0).normal(size=20)
+
+
+@each(
+    "model, start, bad, good",
+    [
+        (gaussian, [1, 1], 0 * X, NOISE),
+        (lambda x: lambda p: gaussian(x)([p[0], np.exp(p[1])]), [1, 0], 0 * X, NOISE),
+        (lambda t: lambda p: gaussian(t)([p[0] + p[1] * X, p[2]]), [0, 0, 1], 2 * X, 2 * X + NOISE),
+        (lambda x: lambda p: np.log(p) - p * x, [1], 0 * X, X),
+        (lambda end: lambda p: -((p - 30) ** 2) + 0 * np.log(end - p), [1], 20, 40),
+    ],
+    ids=["all 0", "all 0, by log sigma", "a perfect line", "no waiting", "an edge"],
+)
+def test_a_refusal_costs_little(model, start, bad, good):
+    assert 0 < -calls(model(bad), start) < 5 * calls(model(good), start)
 
 
 def test_a_bound_costs_little():

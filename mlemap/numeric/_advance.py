@@ -32,11 +32,9 @@ def advance(hill: Hill, drop: float, quick: bool) -> tuple[bool, bool]:
         if (part == 1 or hill.rise(part * step / 2) > 0) and hill.move(origin + part * step):
             break
         part /= 2
-    if SMALL_PROMISE < promise < math.inf:
-        return is_round, _quasi_newton(
-            hill, origin, before, slope, part, drop
-        ) and part > LEAST_PART
-    return is_round, True
+    if not SMALL_PROMISE < promise < math.inf:
+        return is_round, True
+    return is_round, _quasi_newton(hill, origin, before, slope, part, drop) and part > LEAST_PART
 
 
 def _quasi_newton(

@@ -8,7 +8,7 @@ from mlemap._inputs import EPSILON, Floats
 from mlemap.numeric._advance import advance, release
 from mlemap.numeric._hill import HUGE, LEAST_GAIN, VISIBLE, Hill
 
-ROUNDS, REFIT_ROUNDS = 30, 3
+ROUNDS, REFIT_ROUNDS = 30, 3  # of a climb, and of one that starts from a good guess
 SAFETY = 10  # times the best drop, since a quick survey may fall short of what it asks
 FINE_SHARE = 1e-4  # the part of the height that may be taken as yet to climb
 SLOWEST = 0.05  # a round that gains less of the way to a goal will not reach it
@@ -23,13 +23,12 @@ def climb(hill: Hill, goal: float | None = None, rounds: int = ROUNDS) -> None:
         before, origin = hill.value, hill.theta
         # Far from the top, long steps do as well, and are safer from rounding.
         left = min(gain, FINE_SHARE * abs(before)) if goal is None else goal - before
-        is_round, arrived = advance(
-            hill, max(SAFETY * hill.best_drop(), VISIBLE * left), quick=True
-        )
+        drop = max(SAFETY * hill.best_drop(), VISIBLE * left)
+        is_round, arrived = advance(hill, drop, quick=True)
         if (vanishing := abs(hill.theta) < VANISHING * abs(origin)).any():
             hill.move(np.where(vanishing, 0, hill.theta), gain=-hill.noise())
         if goal is not None and not 0 < SLOWEST * (goal - hill.value) < hill.value - before:
-            return
+            return  # the goal is reached, or out of reach
         earlier, drift = drift, hill.theta - origin
         if not arrived and (steady := (drift * earlier > 0) & (hill.theta * origin > 0)).any():
             lead = int(np.where(steady, abs(np.log(hill.theta / origin)), 0).argmax())

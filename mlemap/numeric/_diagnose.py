@@ -19,9 +19,9 @@ FAR = 1000  # a function that is level for this many times a parameter's size is
 RAN_FAR = 100  # a parameter that has grown by this factor is known to be far from 0
 LEAST_MOVE = 0.1  # of a parameter's width: a shorter move proves nothing
 HIGHER = 0.01  # a probe that gains this much shows that the climb was not over
-BENT = 10  # a fall of this much, a standard error each way, may be off the side of a bent ridge
+USUAL_FALL = 0.1, 10  # a standard error from a true peak; a parabola falls by 1/2
 NEARLY_ALL = 0.99  # of the way to a bound, where the function may be undefined
-RETREATS = 10  # tries at a step that stays clear of NaN
+RETREATS = 6  # tries at a step that stays clear of NaN, each a tenth of the last
 NUDGE = 1e-5  # of a standard error: a step so short that it seldom crosses a kink
 CLASSES = np.arange(2, 11)  # the values of K for which a classifier is recognised
 
@@ -61,7 +61,7 @@ BLURRED = (
 
 def diagnose(hill: Hill, thorough: bool) -> None:
     """Raise NoMaximumError if the function rises for ever, turns NaN, or is level in some way."""
-    parameters, refusal = hill.model.parameters, hill.model.parameters.refusal
+    refusal = hill.model.parameters.refusal
     if hill.is_endless():
         raise refusal(hill.theta, ENDLESS)
     for step in edges(hill):
@@ -74,16 +74,11 @@ def diagnose(hill: Hill, thorough: bool) -> None:
         raise refusal(hill.theta, BLURRED.format(hill.noise()))
     if any(hill.move(hill.place(j, hill.theta[j] / 2), HIGHER) for j in hill.movable):
         return  # the climb had overshot onto a plain
-    growth = hill.theta * (hill.low < hill.high)  # of all parameters in proportion
-    far, shrink = (
-        _shortened(hill, FAR * growth),
-        1 / RAN_FAR / max(*abs(growth) / parameters.units, 1),
-    )
-    grows_freely = (abs(far) > LEAST_MOVE * hill.widths).any() and -VISIBLE < hill.rise(far) < 1
-    if grows_freely and hill.rise(growth * (shrink - 1)) < -VISIBLE:
+    if _grows_freely(hill):
         raise refusal(hill.theta, RUNAWAY.format(_separable(hill)))
     if thorough:
         _turn_axes_by_slopes(hill)
+    # Guesses at the other parameters are cheap, so use them on every profile, and refit on one.
     reached = hill.value
     for j, rounds in [*((j, 0) for j in hill.movable), (_most_doubtful(hill), ROUNDS)]:
         if hill.value == reached:
@@ -94,14 +89,24 @@ def look_for_hidden_ridge(hill: Hill) -> None:
     """Raise if what passed for a peak is where a ridge meets a bound, or bends sharply."""
     for j in filter(hill.on_bound, hill.movable):
         step, rise, _ = step_alone(hill, j, SAFETY * hill.best_drop())
-        if (
-            hill.rise(2 * step) < 3 * rise
-        ):  # a slope falls twice as much, and a ridge's side 4 times
+        # Twice as far in, a slope falls twice as much, and the side of a ridge four times.
+        if hill.rise(2 * step) < 3 * rise:
             _follow_profile(hill, j, ROUNDS)
     if len(hill.axes) > 1:
         j = _most_doubtful(hill)
-        if all(hill.rise(way * hill.spread()[j] * hill.path(j)) < -BENT for way in (1, -1)):
+        step, (least, most) = hill.spread()[j] * hill.path(j), USUAL_FALL
+        if not any(least < -hill.rise(way * step) < most for way in (1, -1)):
+            step_alone(hill, j, VISIBLE)  # to measure its width
             _follow_profile(hill, j, ROUNDS)
+
+
+def _grows_freely(hill: Hill) -> bool:
+    """Say if the height holds when all parameters grow in proportion, but not when they shrink."""
+    growth = hill.theta * (hill.low < hill.high)
+    if np.any((hill.high < hill.theta + FAR * growth) | (hill.theta + FAR * growth < hill.low)):
+        return False
+    shrunk = growth / RAN_FAR / max(*abs(growth) / hill.model.parameters.units, 1)
+    return hill.rise(shrunk - growth) < -VISIBLE < hill.rise(_shortened(hill, FAR * growth)) < 1
 
 
 def _follow_profile(hill: Hill, j: int, rounds: int) -> None:
@@ -152,7 +157,7 @@ def _shortened(hill: Hill, step: Floats) -> Floats:
     for _ in range(RETREATS):
         if not math.isnan(hill.model(hill.theta + step)):
             break
-        step /= 4
+        step /= 10
     return step
 
 
