@@ -1,19 +1,17 @@
-"""Find two columns of numbers in the text of a CSV file. Rows are indexed by their line number."""
+"""Find two columns of numbers in the lines of a CSV file. Rows are indexed by their line number."""
 
 import csv
 import io
-from decimal import Decimal
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "."}
-LIKE_A_NUMBER = r"[-+($£€ ]*[.,]?\d(?!/[a-z])"  # but not a unit, such as 1/s
-NUMBER = {  # by decimal mark: digits, perhaps in groups of three
-    ".": r"[+-]?(([1-9]\d{0,2}([, '’]\d{3})+|\d+)(\.\d*)?|\.\d+)(e[+-]?\d+)?",
-    ",": r"[+-]?(([1-9]\d{0,2}([. '’]\d{3})+|\d+)(,\d*)?|,\d+)(e[+-]?\d+)?",
-}
-TOTAL = r"(grand |sub-?)?(totals?|sum|average|mean)\b"
+MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "."]
+LIKE_A_NUMBER = r"[-−+($£€ ]*[.,]?\d(?!/[a-z])"  # but not a unit, such as 1/s
+NUMBER = r"[+-]?(([1-9]\d{0,2}([, '’]\d{3})+|\d+)(\.\d*)?|\.\d+)(e[+-]?\d+)?"  # perhaps in threes
+TOTAL = r"(?i)(grand |sub-?)?(totals?|sum|average|mean)\b"
+AS_TEXT = {"dtype": str, "na_filter": False, "skip_blank_lines": False, "skipinitialspace": True}
 
 
 def tidy(text: str) -> str:
@@ -21,14 +19,19 @@ def tidy(text: str) -> str:
 
 
 def split(line: str, separator: str) -> list[str]:
-    return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    return next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True))
+
+
+def refuse(cells: Any, why: str) -> None:
+    for (line, name), cell in cells.items():
+        raise ValueError(f"Line {line}, column {name!r}: {cell!r} {why}")
 
 
 def find_header(lines: list[str], names: list[str]) -> tuple[int, str, list[int]]:
     """Return the index of the line that holds the names, its separator, and their columns."""
     for row, line in enumerate(lines[:1000]):
         for separator in ",;\t|":
-            cells = list(enumerate(split(line[:100_000], separator)))
+            cells = list(enumerate(split(line, separator)))
             x, t = (
                 [k for k, cell in cells if cell.strip() == name]
                 or [k for k, cell in cells if tidy(cell) == tidy(name)]
@@ -46,35 +49,28 @@ def find_header(lines: list[str], names: list[str]) -> tuple[int, str, list[int]
 
 def parse(lines: list[str], header: int, separator: str, last: int) -> Any:
     """Return the rows under the header as text, if all are whole up to column `last`."""
-    import pandas as pd  # slow to import, so it waits
-
-    width, body = len(split(lines[header], separator)), lines[header:]
-    room = range(width + 1 + max(line.count(separator) for line in body))
-    as_text = {"dtype": str, "na_filter": False, "skip_blank_lines": False}
+    body, width = lines[header:], len(split(lines[header], separator))
+    room = range(1 + max(line.count(separator) for line in body))
     try:
-        file = io.StringIO("\n".join(body))
-        table = pd.read_csv(file, sep=separator, names=room, skipinitialspace=True, **as_text)
+        table = pd.read_csv(io.StringIO("\n".join(body)), sep=separator, names=room, **AS_TEXT)
     except pd.errors.ParserError as error:
-        line = header + 1 + int(np.argmax([line.count('"') % 2 for line in body]))
+        line = header + 1 + np.argmax([line.count('"') % 2 for line in body])
         raise ValueError(f'A quote (") is never closed, perhaps on line {line}') from error
     table = table.loc[:, (table != "").any() | (table.columns <= last)]
     breaks = table.map(lambda cell: cell.count("\n"))
     table.index = header + 1 + (1 + breaks.sum(axis=1)).cumsum().shift(fill_value=0)
     for row, k in np.argwhere(breaks):  # a note may have several lines, but may not hold a row
         if table.iat[row, k].count(separator) >= max(last, table.columns[k]):
-            line = table.index[row]
-            raise ValueError(f'Line {line}: a quote (") takes in the rows below it. Remove it')
-    table = table.iloc[1:].map(tidy)
-    table = table[(table != "").any(axis=1)]
+            raise ValueError(f'Line {table.index[row]}: a quote (") takes in the rows below it')
+    table = table[(table != "").any(axis=1)].iloc[1:]
 
     # A spare cell may be a note. But if it pushes a number out of place, a cell was split in two.
     numeric = table.apply(lambda column: column.str.match(LIKE_A_NUMBER)).astype(bool)
     lengths = np.array([len(split(lines[line - 1], separator)) for line in table.index] or [0])
-    long = lengths[:, None] > max(width, np.median(lengths))
-    out_of_place = (table.columns >= width) | long & (numeric.mean() < 0.5).to_numpy()
-    if len(shifted := table.index[(numeric & out_of_place).any(axis=1)]):
+    unusual = np.outer(lengths > max(width, np.median(lengths)), numeric.mean() < 0.5)
+    for line in table.index[(numeric & (unusual | (table.columns >= width))).any(axis=1)]:
         raise ValueError(
-            f"There are more cells than names on line {shifted[0]}. Name every column, and put "
+            f"There are more cells than names on line {line}. Name every column, and put "
             f"quotes round any cell that holds a {separator!r}"
         )
     return table
@@ -84,44 +80,33 @@ def are_units(row: Any) -> bool:
     return not (row.str.match(LIKE_A_NUMBER).any() or row.isin(MISSING).all())
 
 
-def to_numbers(cells: Any, separator: str, decimal: str | None) -> Any:
-    """Return the cells as Decimals, under the one decimal mark that fits them all."""
-    for name, column in cells.items():
-        if len(signs := column.str.extract("([$£€])")[0].dropna().unique()) > 1:
-            raise ValueError(f"Column {name!r} mixes the currencies {' and '.join(signs)}")
-    cells = cells.stack()
+def to_plain_digits(cells: Any, separator: str, decimal: str | None) -> Any:
+    """Return the cells as Python writes numbers, under the one decimal mark that fits them all."""
+    signs = cells.str.extract("([$£€])")[0].dropna()
+    refuse(signs[signs != signs.groupby(level=1).transform("first")], "mixes two currencies")
     text = cells.str.replace(" ?[$£€] ?", "", regex=True)
     text = text.str.replace(r"^\((.*)\)$", r"-\1", regex=True)  # an accountant's minus
-    fits = {mark: text.str.fullmatch(NUMBER[mark]) for mark in decimal or ".,"}
+    readings = {".": text, ",": text.str.translate(str.maketrans(",.", ".,"))}
+    fits = {mark: readings[mark].str.fullmatch(NUMBER) for mark in decimal or ".,"}
     mark = max(fits, key=lambda mark: fits[mark].sum())
-    for (line, name), cell in cells[~fits[mark]].items():
-        raise ValueError(
-            f"Line {line}, column {name!r}: {cell!r} is not a plain number. Remove units and "
-            "notes, use one decimal mark, and turn dates into years or days"
-        )
+    advice = "Remove units and notes, use one decimal mark, and turn dates into years or days"
+    refuse(cells[~fits[mark]], f"is not a plain number. {advice}")
     if not decimal and all(fit.all() for fit in fits.values()):
         # A point could be a thousands mark only where commas are not the separator.
-        for (line, _), cell in cells[
-            text.str.contains("," if separator == "," else "[.,]")
-        ].items():
-            raise ValueError(
-                f"Line {line}: {cell!r} may have a decimal or a thousands mark. "
-                'Pass decimal="." or decimal="," to read_columns'
-            )
-    digits = text.str.replace(rf"[^\de+\-{mark}]", "", regex=True).str.replace(",", ".")
-    for (line, _), cell in cells[np.isinf(digits.map(float))].items():
-        raise ValueError(f"Line {line}: {cell!r} is too large for a float")
-    return digits.map(Decimal).unstack()
+        unclear = cells[text.str.contains("," if separator == "," else "[.,]")]
+        refuse(unclear, 'may have a decimal or a thousands mark. Pass decimal="." or decimal=","')
+    digits = readings[mark].str.replace("[, '’]", "", regex=True)
+    refuse(cells[np.isinf(digits.map(float))], "is too large for a float")
+    return digits.unstack()
 
 
-def refuse_totals(table: Any, numbers: Any) -> None:
+def refuse_totals(table: Any, digits: Any) -> None:
     """Refuse a row that is called a total or an average, if its numbers bear that out."""
-    named = table.loc[numbers.index].apply(lambda column: column.str.match(TOTAL)).any(axis=1)
-    lines, plain = numbers.index[named], numbers[~named].astype(float)
+    named = table.loc[digits.index].apply(lambda column: column.str.match(TOTAL)).any(axis=1)
+    plain, lines = digits[~named].map(float), digits.index[named]
     for line in [*lines[:5], *lines[-5:]]:
-        row = numbers.loc[line]
-        rounding = row.map(lambda number: 0.5 * 10.0 ** min(number.as_tuple().exponent, 0))
-        above = plain.loc[:line]
-        gaps = [abs(row.astype(float) - y) for y in (above.sum(), above.mean(), plain.sum())]
-        if (np.fmin.reduce(gaps) <= rounding + 1e-3 * abs(row.astype(float))).all():
+        row, above = digits.loc[line].map(float), plain.loc[:line]
+        rounding = 0.5 * 0.1 ** digits.loc[line].str.partition(".")[2].str.len() + 1e-3 * abs(row)
+        gaps = np.fmin.reduce([abs(row - y) for y in (above.sum(), above.mean(), plain.sum())])
+        if (gaps <= rounding).all():
             raise ValueError(f"Line {line} is a total or an average of other rows. Delete it")

@@ -5,8 +5,6 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mlemap import _table
-
 NOISE = 0.3
 """The standard deviation of the noise on the sinusoid."""
 
@@ -53,28 +51,24 @@ def read_columns(
         "." or ",". It is needed only if the file leaves it open whether 1,234 is about one or
         about a thousand.
     """
+    from mlemap import _table  # here, since pandas is slow to import
+
     if decimal not in (None, ".", ","):
         raise ValueError(f'decimal must be "." or ","; got {decimal!r}')
     text = Path(path).expanduser().read_text(encoding="utf-8-sig", errors="replace")
     if "\0" in text:
-        raise ValueError(
-            "The file holds NUL bytes, as workbooks and UTF-16 do. Save it as 'CSV UTF-8'"
-        )
+        raise ValueError("NUL bytes suggest a workbook or UTF-16. Save the file as 'CSV UTF-8'")
     lines, names = text.split("\n"), [str(x_name).strip(), str(t_name).strip()]
     header, separator, columns = _table.find_header(lines, names)
     table = _table.parse(lines, header, separator, max(columns))
-    cells, units = table[columns].set_axis(names, axis=1), ""
-    gaps = cells.isin(_table.MISSING).any(axis=1)
+    cells, note = table[columns].set_axis(names, axis=1).map(_table.tidy), ""
     if len(cells) and _table.are_units(cells.iloc[0]):
-        cells, gaps, units = (
-            cells.iloc[1:],
-            gaps.iloc[1:],
-            f"; line {cells.index[0]} taken as units",
-        )
+        cells, note = cells.iloc[1:], f"; line {cells.index[0]} taken as units"
+    gaps = cells.isin(_table.MISSING).any(axis=1)
     if (whole := len(cells) - gaps.sum()) < 2:
         raise ValueError(f"Only {whole} rows have both numbers, which is too few to fit")
-    numbers = _table.to_numbers(cells[~gaps], separator, decimal)
-    _table.refuse_totals(table, numbers)
+    digits = _table.to_plain_digits(cells[~gaps].stack(), separator, decimal)
+    _table.refuse_totals(table, digits)
     first = f" (the first is line {gaps.idxmax()})" if gaps.any() else ""
-    print(f"{whole} rows read, {gaps.sum()} left out for a missing value{first}{units}")
-    return numbers[names[0]].to_numpy(float), numbers[names[1]].to_numpy(float)
+    print(f"{whole} rows read, {gaps.sum()} left out for a missing value{first}{note}")
+    return digits[names[0]].to_numpy(float), digits[names[1]].to_numpy(float)
