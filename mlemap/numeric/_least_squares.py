@@ -100,8 +100,9 @@ def jacobian(curve: Curve, theta: Floats, parameters: Parameters) -> Floats:
         step, shrunk = steps[j], False
         for _ in range(RESIZES):
             a, b = (theta - step).clip(*bounds), (theta + step).clip(*bounds)
-            behind, middle, ahead = (curve(point).ravel() for point in (a, (a + b) / 2, b))
-            change, bend = np.linalg.norm([ahead - behind, ahead + behind - 2 * middle], axis=1)
+            behind, ahead = curve(a).ravel(), curve(b).ravel()
+            middle = y if (a + b)[j] / 2 == theta[j] else curve((a + b) / 2).ravel()
+            change, bend = map(np.linalg.norm, (ahead - behind, ahead + behind - 2 * middle))
             if 0 < change < math.inf:
                 J[:, j] = (ahead - behind) / (b[j] - a[j])
             if not bend <= MOST_BEND * change + ROUNDING * rounding:
