@@ -97,9 +97,9 @@ def _hold_at_bounds(hill: Hill) -> None:
                     break
 
 
-def release(hill: Hill) -> bool:
+def release(hill: Hill, drop: float = 0.0) -> bool:
     """Free each held parameter that no longer presses on its bound. Say if there was one."""
-    drop, before = hill.best_drop(), len(hill.axes)
+    drop, before = max(drop, hill.best_drop()), len(hill.axes)
     for j in hill.movable:
         if not hill.spread()[j]:
             step, rise, _ = step_alone(hill, j, drop)

@@ -9,6 +9,7 @@ from mlemap.numeric._advance import advance, release
 from mlemap.numeric._hill import HUGE, LEAST_GAIN, VISIBLE, Hill
 
 ROUNDS, REFIT_ROUNDS = 30, 3  # of a climb, and of one that starts from a good guess
+MOST_IDLE = 2  # rounds without gain, after which leaving a bound is not tried again
 SAFETY = 10  # times the best drop, since a quick survey may fall short of what it asks
 FINE_SHARE = 1e-4  # the part of the height that may be taken as yet to climb
 SLOWEST = 0.05  # a round that gains less of the way to a goal will not reach it
@@ -38,7 +39,7 @@ def climb(hill: Hill, goal: float | None = None, rounds: int = ROUNDS) -> None:
         gain = hill.value - before
         idle = 0 if gain > max(LEAST_GAIN if is_round else VISIBLE, hill.noise()) else idle + 1
         done = idle > (0 if is_round else 1)  # newly turned axes get a second try
-        if (done and not release(hill)) or abs(hill.theta).max() > HUGE:
+        if (done and (idle > MOST_IDLE or not release(hill))) or abs(hill.theta).max() > HUGE:
             return
 
 
@@ -48,7 +49,7 @@ def refit(hill: Hill, j: int, value: float, guide: Floats, goal: float, rounds: 
     They start from the best of four guesses: where they are, or on the way through the point
     `guide`, taking them to be linear in parameter j, in its reciprocal or in its logarithm.
     """
-    best, height, here, there = hill.theta, -math.inf, hill.theta[j], guide[j]
+    best, height, here, there = hill.place(j, value), -math.inf, hill.theta[j], guide[j]
     linear = (value - here) / (there - here)
     parts = 0, linear, linear * there / value, np.log(value / here) / np.log(there / here)
     for part in parts if len(hill.movable) > 1 else [0]:

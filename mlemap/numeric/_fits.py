@@ -9,8 +9,9 @@ from mlemap import _intervals
 from mlemap._inputs import Floats
 from mlemap.numeric._hill import Hill
 from mlemap.numeric._model import Bounds, Function, Model, Parameters, Start
-from mlemap.numeric._search import profile_limit, search
-from mlemap.numeric._survey import step_alone
+from mlemap.numeric._profile import profile_limit
+from mlemap.numeric._search import search
+from mlemap.numeric._survey import unit_steps
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,9 +70,8 @@ class Fit:
         top = Hill(model, self.theta)
         if top.low[j] == top.high[j]:
             return float(self.theta[j]), float(self.theta[j])
-        if isinstance(self._covariance, str):
-            step = abs(step_alone(top, j, 1)[0])
-        else:
+        step = abs(unit_steps(top)[top.movable.index(j)])
+        if not isinstance(self._covariance, str):
             step = self.covariance[j] / self.standard_errors[j]
         return profile_limit(top, j, -step, drop), profile_limit(top, j, step, drop)
 

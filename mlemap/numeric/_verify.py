@@ -25,7 +25,7 @@ HALVINGS = 4  # of the length, over which a kink is told from a parabola
 
 def verify(hill: Hill) -> bool:
     """Say if this is a smooth peak. If so, step to its very top, where the axes give the errors."""
-    if release(hill):
+    if release(hill, VISIBLE):  # a longer step than the climb's, in case rounding misled it
         return False
     if not len(hill.axes):
         return True
