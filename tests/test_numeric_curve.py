@@ -99,6 +99,54 @@ def test_several_inputs_and_pandas():
     assert_allclose(fit.predict([[1, 0], [0, 1]]), [2, -1])
 
 
+def test_a_curve_may_name_the_columns_of_a_table():
+    table = pd.DataFrame({"u": X, "v": NOISE})
+    fit = fit_curve(lambda x, a, b: a * x["u"] + b * x["v"], table, 2 * X - NOISE, {"a": 0, "b": 0})
+    assert_allclose(fit.predict(pd.DataFrame({"v": [0, 1], "u": [1, 0]})), [2, -1])
+    assert_allclose(fit.prediction_interval(table), [2 * X - NOISE] * 2)
+
+
+def test_a_fit_that_ends_where_the_curve_is_nan_needs_a_bound():
+    arguments = lambda x, a, h: a * (x - h) ** 1.5, X, 3 * (X - 1) * abs(X - 1) ** 0.5
+    with pytest.raises(NoMaximumError, match="h rose from 0 to 0.5.*NaN.*give bounds"):
+        fit_curve(*arguments, {"a": 1, "h": 0})
+    assert "h is on a bound" in str(fit_curve(*arguments, {"a": 1, "h": 0}, {"h": (None, 0.5)}))
+
+
+def test_a_decay_fitted_to_data_that_bend_the_other_way_is_soon_refused():
+    def decay(x, a, k, c):
+        calls.append(k)
+        return a * np.exp(-k * x) + c
+
+    calls, t = [], 10 - X / 2 - X**2 / 100 + NOISE / 10
+    with pytest.raises(NoMaximumError, match="a rose from 10.*levels off"):
+        fit_curve(decay, X, t, {"a": 10, "k": 0.1, "c": 0}, {"k": (0, None)})
+    assert len(calls) < 1500
+
+
+@each("seed", range(6))
+def test_a_start_far_below_the_baseline_gives_the_fit_or_a_refusal(seed):
+    x, planted = np.linspace(0, 10, 50), [5, 0.7, 300]
+    t = np.random.default_rng(seed).normal(5 * np.exp(-0.7 * x) + 300, 0.05)
+    try:
+        fit = fit_curve(lambda x, p: p[0] * np.exp(-p[1] * x) + p[2], x, t, [1, 1, 1])
+    except NoMaximumError as error:
+        assert "another start" in str(error)
+    else:
+        assert_allclose(fit.theta, planted, rtol=0.1)
+
+
+@each("start", [[0, 0], [1, 1]])
+def test_a_line_on_timestamps(start):
+    fit = fit_curve(lambda x, p: line(x, *p), 1.7e9 + 60 * X, 3 * X + NOISE, start)
+    assert fit.theta[1] == pytest.approx(np.polyfit(X, 3 * X + NOISE, 1)[0] / 60, rel=1e-5)
+
+
+def test_a_curve_in_float32_is_named():
+    with pytest.raises(TypeError, match="float32"):
+        fit_curve(lambda x, a: (a * x).astype(np.float32), X, X + NOISE, {"a": 0})
+
+
 def test_held_and_bounded_parameters():
     t = line(X, -3, 2) + NOISE
     peer = sm.OLS(t, X).fit()

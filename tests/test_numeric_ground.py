@@ -175,6 +175,21 @@ def test_uniform_noise_gives_the_minimax_line():
     assert_allclose(fit.theta, best.x, atol=1e-6)
 
 
+@each("seed", range(6))
+def test_a_long_step_does_not_land_on_bounds_where_the_model_is_singular(seed):
+    rng, loadings = np.random.default_rng(seed), np.array([0.9, 0.7, 0.5, 0.4, 0.3])
+    S = np.cov((rng.normal(size=(100, 1)) * loadings + rng.normal(0, 0.7, (100, 5))).T)
+
+    def one_factor(p):
+        C = np.outer(p[:5], p[:5]) + np.diag(p[5:])
+        return -50 * (np.linalg.slogdet(C)[1] + np.trace(np.linalg.solve(C, S)))
+
+    fit = fit_mle(one_factor, [0.5] * 10, [FREE] * 5 + [POSITIVE] * 5)
+    safe = [FREE] * 5 + [(1e-6, None)] * 5
+    peer = optimize.minimize(lambda p: -one_factor(p), [*loadings, *[0.5] * 5], bounds=safe)
+    assert fit.log_likelihood == pytest.approx(-peer.fun, abs=1e-3)
+
+
 # Refusals
 
 

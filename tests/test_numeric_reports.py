@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from iminuit import Minuit
 from numpy.testing import assert_allclose
-from scipy import stats
+from scipy import optimize, special, stats
 
 from mlemap.numeric import NoMaximumError, fit_map, fit_mle
 
@@ -107,3 +107,34 @@ def test_mistakes_in_names_and_levels():
     for arguments, message in [(["sd"], "one of"), ([2], "one of"), (["mean", 95], "0 and 1")]:
         with pytest.raises(ValueError, match=message):
             fit.interval(*arguments)
+
+
+def test_an_interval_follows_a_limit_that_ties_two_parameters():
+    def trinomial(a, b):  # the third outcome was never seen, so the peak is where a + b = 1
+        return 12 * np.log(a) + 8 * np.log(b) if a + b <= 1 else -np.inf
+
+    def excess(b):
+        return trinomial(0.6, 0.4) - 12 * np.log(1 - b) - 8 * np.log(b) - DROP
+
+    ends = [optimize.brentq(excess, *bracket) for bracket in [(0.01, 0.4), (0.4, 0.99)]]
+    assert_allclose(fit_mle(trinomial, {"a": 0.3, "b": 0.3}).interval("b"), ends, rtol=1e-4)
+
+
+@each("seed", range(3))
+def test_an_interval_follows_a_sharply_bent_ridge(seed):
+    x = np.random.default_rng(seed).gamma(3, 2, 150)
+
+    def generalised_gamma(a, c, s):
+        return np.log(c / s) + (a * c - 1) * np.log(x / s) - (x / s) ** c - special.gammaln(a)
+
+    def profile(c):  # x to the power c has a gamma distribution
+        a, _, scale = stats.gamma.fit(x**c, floc=0)
+        return generalised_gamma(a, c, scale ** (1 / c)).sum()
+
+    fit = fit_mle(generalised_gamma, {"a": 1, "c": 1, "s": 1})
+    assert_allclose([fit.log_likelihood - profile(c) for c in fit.interval("c")], DROP, rtol=1e-3)
+
+
+def test_an_interval_that_levels_off_is_open_though_rounding_ends_it():
+    fit = fit_mle(lambda a: -((np.log(1 + np.exp(a)) * np.exp(-a) - 0.5) ** 2), {"a": 1})
+    assert fit.interval("a") == (-np.inf, np.inf)

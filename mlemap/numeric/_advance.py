@@ -16,6 +16,7 @@ MISSES = 4  # so it does after this many steps that fail
 DEEPEST_FALL = 0.1  # SLSQP is told of no deeper fall, so that it about halves a step that fails
 LEAST_SHARE = 0.01  # of the drop: a smaller gain is not worth a step
 LEAST_PART = 0.02  # of Newton's step: if less could be taken, the survey was no guide
+SHORT_OF_BOUND = 1e-5  # of the way: a long step stops there, since on it a model may be singular
 SAME = 1e-9  # SLSQP repeats the first step to within this
 
 
@@ -26,19 +27,22 @@ def advance(hill: Hill, drop: float, quick: bool) -> tuple[bool, bool]:
         return True, True
     slope, is_round = survey(hill, drop, quick)
     origin, before, step, promise = hill.theta, hill.value, slope @ hill.axes, slope @ slope / 2
-    part = 1.0
+    part, box = 1.0, origin + (1 - SHORT_OF_BOUND) * (np.array([hill.low, hill.high]) - origin)
     while part > EPSILON and part * promise > LEAST_SHARE * drop:
         # After a step that overshot, the next may be across a valley, so look halfway too.
-        if (part == 1 or hill.rise(part * step / 2) > 0) and hill.move(origin + part * step):
+        target = (origin + part * step).clip(*box)
+        if (part == 1 or hill.rise((target - origin) / 2) > 0) and hill.move(target):
             break
         part /= 2
     if not SMALL_PROMISE < promise < math.inf:
         return is_round, True
-    return is_round, _quasi_newton(hill, origin, before, slope, part, drop) and part > LEAST_PART
+    return is_round, _quasi_newton(
+        hill, origin, before, slope, part, drop, box
+    ) and part > LEAST_PART
 
 
 def _quasi_newton(
-    hill: Hill, origin: Floats, before: float, slope: Floats, part: float, drop: float
+    hill: Hill, origin: Floats, before: float, slope: Floats, part: float, drop: float, box: Floats
 ) -> bool:
     """Run SLSQP, in units that make its first step the `part` of Newton's that was taken."""
     length = float(np.linalg.norm(slope))
@@ -49,7 +53,7 @@ def _quasi_newton(
         nonlocal point, height, misses
         if misses > MISSES:
             raise StopIteration
-        point, misses = (origin + z @ axes).clip(hill.low, hill.high), misses + 1
+        point, misses = (origin + z @ axes).clip(*box), misses + 1
         if abs(z - slope / length).max() < SAME:
             point, height = hill.theta, hill.value
         elif z.any():
@@ -70,7 +74,7 @@ def _quasi_newton(
         return -np.where(np.isfinite(slopes), slopes, 0) / length
 
     reach = np.tile(part * length * hill.spread(), 2)  # along turned axes, bounds slant
-    room = np.concatenate([origin - hill.low, hill.high - origin]) / reach
+    room = np.concatenate([origin - box[0], box[1] - origin]) / reach
     walls, room = (np.hstack([axes, -axes]) / reach).T[np.isfinite(room)], room[np.isfinite(room)]
     within = {"type": "ineq", "fun": lambda z: room + walls @ z, "jac": lambda _: walls}
     bounds = within if len(room) else ()

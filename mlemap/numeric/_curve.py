@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -33,7 +34,7 @@ class CurveFit(Fit):
 
     def predict(self, x: ArrayLike) -> Floats:
         """Return the curve at x."""
-        return _values(self._parameters, self._curve, _inputs.array("x", x), self.theta)[()]
+        return _values(self._parameters, self._curve, _checked(x), self.theta)[()]
 
     @np.errstate(all="ignore")
     def prediction_interval(
@@ -48,7 +49,7 @@ class CurveFit(Fit):
             raise ValueError("Each point had its own noise, so give the new points' as noise=")
         if noise is not None and self.degrees_of_freedom < math.inf:
             raise ValueError("noise= needs a fit whose noise was known. Give it to fit_curve too")
-        curve = partial(_values, self._parameters, self._curve, _inputs.array("x", x))
+        curve = partial(_values, self._parameters, self._curve, _checked(x))
         y, J = curve(self.theta), jacobian(curve, self.theta, self._parameters)
         sigma = self.noise if noise is None else _inputs.noise(noise, y.shape, x).astype(float)
         doubt = ((J @ self.covariance) * J).sum(axis=1).reshape(y.shape)
@@ -79,7 +80,7 @@ def fit_curve(
     curve
         `curve(x, theta)`, or `curve(x, **names)` if `start` is a dict. It gives one value a point.
     x, t
-        The inputs and the targets. `x` may be a table of several inputs.
+        The inputs and the targets. `x` may be an array or a DataFrame of several inputs.
     start, bounds
         As in `fit_mle`.
     noise
@@ -100,8 +101,8 @@ def fit_curve(
     k     0.489           0.018
     """
     parameters = Parameters(start, bounds)
-    inputs, targets = _inputs.array("x", x), _inputs.column("t", t)
-    if inputs.squeeze().ndim < 2:
+    inputs, targets = _checked(x), _inputs.column("t", t)
+    if np.squeeze(inputs).ndim < 2:
         inputs, _ = _inputs.lined_up(x, t)
     _inputs.same_index("x and t", x, t)
     N, fitted = len(targets), len(parameters.free)
@@ -114,7 +115,7 @@ def fit_curve(
     if len(gaps := np.flatnonzero(~np.isfinite(y))):
         raise ValueError(
             f"curve is NaN or infinite at start, for {len(gaps)} of the points, first at x = "
-            f"{inputs[gaps[0]]}. Choose another start, or drop the points where it is undefined"
+            f"{np.asarray(inputs)[gaps[0]]}. Choose another start, or drop those points"
         )
 
     def scaled(theta: Floats) -> Floats:
@@ -134,6 +135,14 @@ def fit_curve(
     return CurveFit(theta, height, parameters.names, covariance, model, height, *own)
 
 
-def _values(parameters: Parameters, curve: Function, x: Floats, theta: Floats) -> Floats:
-    y = parameters.call(curve, theta, x.astype(float)).astype(float, casting="same_kind")
+def _checked(x: Any) -> Any:
+    """Return the inputs as an array, or as a DataFrame whose columns the curve may name."""
+    inputs = _inputs.array("x", x)
+    return x if len(getattr(x, "columns", ())) > 1 else inputs
+
+
+def _values(parameters: Parameters, curve: Function, x: Any, theta: Floats) -> Floats:
+    if (y := parameters.call(curve, theta, x.astype(float))).dtype == np.float32:
+        raise TypeError("curve gives float32, too coarse for its derivatives. Work in float64")
+    y = y.astype(float, casting="same_kind")
     return y if y.ndim or not x.ndim else np.full(len(x), y)  # a constant may come as one number

@@ -15,6 +15,7 @@ from mlemap.numeric._search import search
 STEPS = 300
 CLOSE = 1e-7  # of the first step: an end that is so near has been found
 UNLIMITED = 1e6  # an interval that reaches this many times a parameter's size has no end
+LONG_WAY, EARLIER = 4, 0.8  # nor has one that is level so many steps out, from this part of the way
 SIDESTEPS = np.logspace(-1, 2, 60)  # lengths of tries at a way round an edge, beside the step's
 
 
@@ -46,13 +47,15 @@ def profile_limit(top: Hill, j: int, step: Floats, drop: float) -> float:
         guide, inside.theta, inside.value = inside.theta, other.theta, other.value
         length *= min(share - 1, 2)
         distance, fall = abs(inside.theta[j] - top.theta[j]), top.value - inside.value
-        halfway = falls[max(known for known in falls if known <= distance / 2)]
-        levelled = distance > 4 * first and top.best_drop() < fall - halfway < VISIBLE
+        earlier = falls[max(known for known in falls if known <= EARLIER * distance)]
+        levelled = distance > LONG_WAY * first and top.best_drop() < abs(fall - earlier) < VISIBLE
         if levelled or distance > UNLIMITED * max(first, abs(top.theta[j])):
             return end
         falls[distance] = fall
-    why = "the interval reaches further, but the search could not follow it. Try other parameters"
-    raise top.model.parameters.refusal(inside.theta, why, [j])
+    raise ValueError(
+        f"The interval reaches past {inside.theta[j]:g}, but the other parameters could not be "
+        "refitted beyond that. Write the model in others, such as their logarithms"
+    )
 
 
 def _refit_fully(top: Hill, inside: Hill, j: int, value: float, guide: Floats) -> Hill:
