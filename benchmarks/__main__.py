@@ -3,7 +3,7 @@
 import sys
 from importlib import import_module
 
-USUAL = ["accuracy", "speed", "scaling", "likelihoods"]
+USUAL = ["accuracy", "speed", "scaling", "likelihoods", "own_data"]
 SLOW = ["grading"]  # run only when named
 
 
@@ -11,7 +11,7 @@ def main(sections: list[str]) -> None:
     if unknown := [name for name in sections if name not in USUAL + SLOW]:
         sys.exit(f"No section called {unknown[0]!r}. Choose from: {', '.join(USUAL + SLOW)}")
     for name in sections or USUAL:
-        print(f"\n## {name.capitalize()}", flush=True)
+        print(f"\n## {name.replace('_', ' ').capitalize()}", flush=True)
         import_module(f"benchmarks.{name}").main()
 
 

@@ -87,6 +87,21 @@ def refusals(rng) -> Iterator[tuple[str, Callable, list, Callable, list]]:
     counts = [lambda p, k=k: stats.nbinom.logpmf(k, *p) for k in (narrow, wide)]
     yield "counts with too little spread", counts[0], [1, 0.5], counts[1], [1, 0.5]
 
+    def line(noise):
+        return lambda p: gaussian(p[0] + p[1] * X[:, 1], p[2], 1 + 2 * X[:, 1] + noise)
+
+    def broken(p):
+        return gaussian(*p) * np.ones(len(x) + (p[0] > 15))
+
+    def generalised_gamma(data):
+        return lambda p: stats.gengamma.logpdf(data, p[0], p[1], scale=p[2])
+
+    yield "a perfect line", line(0), [0, 0, 1], line(X[:, 2]), [0, 0, 1]
+    yield "an exception", broken, [1, 1], *plain
+    too_skewed, usual = np.exp(rng.gamma(20, 0.05, 300)), rng.gamma(2, 1, 300) ** 0.5
+    gammas = [generalised_gamma(data) for data in (too_skewed, usual)]
+    yield "a generalised gamma runs away", gammas[0], [1, 1, 1], gammas[1], [1, 1, 1]
+
 
 def main() -> None:
     rngs = [np.random.default_rng(seed) for seed in range(SEEDS)]

@@ -28,7 +28,7 @@ def advance(hill: Hill, drop: float, quick: bool) -> tuple[bool, bool]:
     slope, is_round = survey(hill, drop, quick)
     origin, before, step, promise = hill.theta, hill.value, slope @ hill.axes, slope @ slope / 2
     part, box = 1.0, origin + (1 - SHORT_OF_BOUND) * (np.array([hill.low, hill.high]) - origin)
-    while part > EPSILON and part * promise > LEAST_SHARE * drop:
+    while part > EPSILON and part * promise > LEAST_SHARE * min(drop, hill.best_drop()):
         # After a step that overshot, the next may be across a valley, so look halfway too.
         target = (origin + part * step).clip(*box)
         if (part == 1 or hill.rise((target - origin) / 2) > 0) and hill.move(target):

@@ -1,0 +1,63 @@
+"""`fit_curve` beside SciPy's `curve_fit`, and `read_columns` beside pandas' `read_csv`."""
+
+import io
+import tempfile
+from contextlib import redirect_stdout, suppress
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy import optimize
+
+from benchmarks._measure import best_times, print_table
+from mlemap import datasets, numeric
+
+SIZES = [30, 100_000]
+CURVES = {  # each with its planted values, and a start
+    "decay": (lambda x, a, k, c: a * np.exp(-k * x) + c, [5, 0.5, 1], [1, 1, 0]),
+    "peak": (lambda x, a, m, s: a * np.exp(-(((x - m) / s) ** 2)), [5, 4, 1], [3, 4.5, 2]),
+    "saturation": (lambda x, top, half: top * x / (half + x), [9, 2], [1, 1]),
+}
+
+
+def fit(curve, x, t, start):
+    """Return how many times `fit_curve` calls the curve, whether it fits or refuses."""
+    calls = []
+    with suppress(numeric.NoMaximumError):
+        numeric.fit_curve(lambda x, theta: calls.append(1) or curve(x, *theta), x, t, start)
+    return len(calls)
+
+
+def row(name, n, ours, theirs):
+    with redirect_stdout(io.StringIO()):
+        times = best_times({"ours": ours, "theirs": theirs}, repeats=3)
+    return [name, f"{n:,}", f"{1e3 * times['ours']:,.1f}", f"{times['theirs'] / times['ours']:.2f}x"]
+
+
+def rows(rng, path):
+    for n in SIZES:
+        x = np.linspace(0.1, 10, n)
+        for name, (curve, planted, start) in CURVES.items():
+            problem = curve, x, rng.normal(curve(x, *planted), 0.1), start
+            ours, theirs = partial(fit, *problem), partial(optimize.curve_fit, *problem)
+            yield row(f"`fit_curve`, {name}", n, ours, theirs)
+        pd.DataFrame({"x": x, "t": rng.normal(size=n), "site": "north"}).to_csv(path, index=False)
+        ours, theirs = partial(datasets.read_columns, path, "x", "t"), partial(pd.read_csv, path)
+        yield row("`read_columns`", n, ours, theirs)
+
+
+def main() -> None:
+    rng, x = np.random.default_rng(0), np.linspace(0.1, 10, 30)
+    with tempfile.TemporaryDirectory() as folder:
+        print_table(["call", "N", "ms", "speed-up"], rows(rng, Path(folder) / "data.csv"))
+    bent_the_other_way = {"decay": 10 - x / 2 - x**2 / 100, "saturation": x + x**2 / 50}
+    print_table(
+        ["a curve that runs away", "calls, of the mended fit's"],
+        (
+            [name, f"{refusal / fit(curve, x, rng.normal(curve(x, *planted), 0.1), start):.1f}x"]
+            for name, t in bent_the_other_way.items()
+            for curve, planted, start in [CURVES[name]]
+            for refusal in [fit(curve, x, rng.normal(t, 0.1), start)]
+        ),
+    )
