@@ -56,6 +56,11 @@ def test_a_line_agrees_with_statsmodels():
     assert fit.predict(4) == pytest.approx(peer.params @ [1, 4])
 
 
+def test_points_that_lie_on_the_curve_leave_no_doubt():
+    fit = fit_curve(line, [0, 1, 2, 3], [1, 3, 5, 7], {"a": 1, "b": 2})
+    assert fit.interval("b") == (2, 2)
+
+
 def test_error_bars_give_gaussian_intervals():
     t = 3 + BARS * NOISE
     fit = fit_curve(lambda x, level: level, X, t, {"level": 0}, noise=BARS)

@@ -68,11 +68,11 @@ class Fit:
         if model is None or not math.isclose(model(self.theta), self._height, abs_tol=1e-6):
             raise ValueError("The function or its data has changed or gone since this fit. Refit")
         top = Hill(model, self.theta)
-        if top.low[j] == top.high[j]:
+        known = not isinstance(self._covariance, str)
+        if j not in top.movable or (known and not self.standard_errors[j]):  # held, or exact
             return float(self.theta[j]), float(self.theta[j])
-        step = abs(unit_steps(top)[top.movable.index(j)])
-        if not isinstance(self._covariance, str):
-            step = self.covariance[j] / self.standard_errors[j]
+        alone = abs(unit_steps(top)[top.movable.index(j)])  # which also measures every width
+        step = self.covariance[j] / self.standard_errors[j] if known else alone
         return profile_limit(top, j, -step, drop), profile_limit(top, j, step, drop)
 
     def _drop(self, level: float) -> float:
