@@ -32,7 +32,8 @@ def fit(curve, x, t, start):
 def row(name, n, ours, theirs):
     with redirect_stdout(io.StringIO()):
         times = best_times({"ours": ours, "theirs": theirs}, repeats=3)
-    return [name, f"{n:,}", f"{1e3 * times['ours']:,.1f}", f"{times['theirs'] / times['ours']:.2f}x"]
+    speed_up = times["theirs"] / times["ours"]
+    return [name, f"{n:,}", f"{1e3 * times['ours']:,.1f}", f"{speed_up:.2f}x"]
 
 
 def rows(rng, path):

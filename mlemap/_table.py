@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "."]
-LIKE_A_NUMBER = r"[-−+($£€ ]*[.,]?\d(?!/[a-z])"  # but not a unit, such as 1/s
+LIKE_A_NUMBER = r"[-−+($£€<>≤≥~ ]*[.,]?\d(?!/[a-z])"  # but not a unit, such as 1/s
 NUMBER = r"[+-]?(([1-9]\d{0,2}([, '’]\d{3})+|\d+)(\.\d*)?|\.\d+)(e[+-]?\d+)?"  # perhaps in threes
-TOTAL = r"(?i)(grand |sub-?)?(totals?|sum|average|mean)\b"
+TOTAL = r"(?i).*(totals?|sum|average|mean)\b"
 AS_TEXT = {"dtype": str, "na_filter": False, "skip_blank_lines": False, "skipinitialspace": True}
 
 
@@ -101,12 +101,12 @@ def to_plain_digits(cells: Any, separator: str, decimal: str | None) -> Any:
 
 
 def refuse_totals(table: Any, digits: Any) -> None:
-    """Refuse a row that is called a total or an average, if its numbers bear that out."""
+    """Refuse a row that is a total or an average, if it is called one or is the last of several."""
     named = table.loc[digits.index].apply(lambda column: column.str.match(TOTAL)).any(axis=1)
     plain, lines = digits[~named].map(float), digits.index[named]
-    for line in [*lines[:5], *lines[-5:]]:
-        row, above = digits.loc[line].map(float), plain.loc[:line]
+    for line in [*lines[:5], *lines[-5:], *digits.index[4:][-1:]]:
+        row, above = digits.loc[line].map(float), plain.loc[: line - 1]
         rounding = 0.5 * 0.1 ** digits.loc[line].str.partition(".")[2].str.len() + 1e-3 * abs(row)
-        gaps = np.fmin.reduce([abs(row - y) for y in (above.sum(), above.mean(), plain.sum())])
-        if (gaps <= rounding).all():
+        totals = [above.sum(), above.mean(), plain.sum()] if named[line] else [above.sum()]
+        if (np.fmin.reduce([abs(row - total) for total in totals]) <= rounding).all():
             raise ValueError(f"Line {line} is a total or an average of other rows. Delete it")

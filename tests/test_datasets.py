@@ -89,6 +89,8 @@ REFUSED = {
     "bare commas throughout": ("year,level\n" + "1990,5,5\n" * 9, "line 2"),
     "ambiguous in quotes": ("year,level\n" + '1,"1,234"\n' * 9, "Line 2.*decimal"),
     "average": (with_notes({}) + "1995,128,Average\n", "Line 12.*average"),
+    "a total with no name": (CLEAN + "19945,1276\n", "Line 12.*total"),
+    "below a limit": (CLEAN.replace("1990,-1.5", "<1990,<0.5"), "Line 2"),
     "subtotal": (with_notes({}).replace("1992", "3981,0.75,Subtotal\n1992"), "Line 4.*total"),
     "two currencies": (CLEAN.replace("5.5", "$5.5").replace("9.5", "€9.5"), "currencies"),
     "two minuses": (CLEAN.replace("-1.5", "(-1.5)"), "Line 2"),

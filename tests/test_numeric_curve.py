@@ -57,8 +57,8 @@ def test_a_line_agrees_with_statsmodels():
 
 
 def test_points_that_lie_on_the_curve_leave_no_doubt():
-    fit = fit_curve(line, [0, 1, 2, 3], [1, 3, 5, 7], {"a": 1, "b": 2})
-    assert fit.interval("b") == (2, 2)
+    fit = fit_curve(line, X, 0.3 * X, {"a": 1, "b": 1}, {"a": (0, None)})
+    assert_allclose([fit.interval("a"), fit.interval("b")], [[0, 0], [0.3, 0.3]], atol=1e-12)
 
 
 def test_error_bars_give_gaussian_intervals():
@@ -130,15 +130,33 @@ def test_a_decay_fitted_to_data_that_bend_the_other_way_is_soon_refused():
 
 
 @each("seed", range(6))
-def test_a_start_far_below_the_baseline_gives_the_fit_or_a_refusal(seed):
+def test_a_start_far_below_the_baseline(seed):
+    def decay(x, a, k, c):
+        return a * np.exp(-k * x) + c
+
     x, planted = np.linspace(0, 10, 50), [5, 0.7, 300]
-    t = np.random.default_rng(seed).normal(5 * np.exp(-0.7 * x) + 300, 0.05)
-    try:
-        fit = fit_curve(lambda x, p: p[0] * np.exp(-p[1] * x) + p[2], x, t, [1, 1, 1])
-    except NoMaximumError as error:
-        assert "another start" in str(error)
-    else:
-        assert_allclose(fit.theta, planted, rtol=0.1)
+    t = np.random.default_rng(seed).normal(decay(x, *planted), 0.05)
+    fit = fit_curve(decay, x, t, {"a": 1, "k": 1, "c": 1})
+    assert_allclose(fit.theta, optimize.curve_fit(decay, x, t, planted)[0], rtol=1e-5)
+
+
+def test_a_broken_stick_is_the_best_line_for_its_knot_even_at_a_kink():
+    x, kinks = np.arange(15.0), 0
+    for seed in range(12):
+        t = np.random.default_rng(seed).normal(2 + 0.6 * np.maximum(x - 7, 0))
+        fit = fit_curve(lambda x, p: line(np.maximum(x - p[2], 0), *p[:2]), x, t, [1, 1, 5])
+        peer = sm.OLS(t, sm.add_constant(np.maximum(x - fit.theta[2], 0))).fit()
+        assert fit.log_likelihood == pytest.approx(peer.llf, abs=1e-5)
+        kinks += (at_a_point := abs(x - fit.theta[2]).min() < 1e-4)
+        assert ("a kink" in str(fit)) == at_a_point
+    assert kinks
+
+
+def test_a_step_in_the_nile():
+    year, volume = sm.datasets.nile.load_pandas().data.to_numpy().T
+    fit = fit_curve(lambda x, p: np.where(x < p[2], *p[:2]), year, volume, [1100, 850, 1920])
+    assert 1898 < fit.theta[2] <= 1899
+    assert_allclose(fit.theta[:2], [volume[:28].mean(), volume[28:].mean()], rtol=1e-5)
 
 
 @each("start", [[0, 0], [1, 1]])

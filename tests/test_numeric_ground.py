@@ -164,6 +164,14 @@ def test_a_bound_is_met_though_rounding_is_larger_than_it_seems(seed):
     assert "on a bound" in str(fit)
 
 
+def test_empty_cells_beside_a_limit_on_the_sum():
+    def multinomial(p):
+        return special.xlogy([7, 1, 0, 4, 0], [*p, 1 - p.sum()]) if p.sum() <= 1 else -np.inf
+
+    fit = fit_mle(multinomial, [0.2] * 4, [(0, 1)] * 4)
+    assert_allclose(fit.theta, np.array([7, 1, 0, 4]) / 12, atol=1e-4)
+
+
 def test_uniform_noise_gives_the_minimax_line():
     rng = np.random.default_rng(0)
     X = sm.add_constant(rng.uniform(0, 10, 30))

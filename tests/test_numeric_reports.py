@@ -131,7 +131,7 @@ def test_an_interval_follows_a_sharply_bent_ridge(seed):
         a, _, scale = stats.gamma.fit(x**c, floc=0)
         return generalised_gamma(a, c, scale ** (1 / c)).sum()
 
-    fit = fit_mle(generalised_gamma, {"a": 1, "c": 1, "s": 1})
+    fit = fit_mle(generalised_gamma, dict.fromkeys("acs", 1), dict.fromkeys("acs", (0, None)))
     assert_allclose([fit.log_likelihood - profile(c) for c in fit.interval("c")], DROP, rtol=1e-3)
 
 

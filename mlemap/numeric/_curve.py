@@ -1,6 +1,7 @@
 """A curve of any shape with Gaussian noise, whose maximum likelihood is least squares."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -11,8 +12,10 @@ from numpy.typing import ArrayLike
 from mlemap import _inputs, _intervals
 from mlemap._inputs import Floats
 from mlemap.numeric._fits import Fit
-from mlemap.numeric._least_squares import jacobian, least_squares
-from mlemap.numeric._model import Bounds, Function, Model, Parameters, Start
+from mlemap.numeric._hill import Hill
+from mlemap.numeric._least_squares import Curve, jacobian, least_squares, mended_start, rounding
+from mlemap.numeric._model import Bounds, Function, Model, NoMaximumError, Parameters, Start
+from mlemap.numeric._search import KINK, search
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +90,11 @@ def fit_curve(
         The known standard deviation of the targets: one, or one a point. If it is left out, it
         is estimated from the residuals.
 
+    Returns
+    -------
+    CurveFit
+        A best fit on a bound, a kink or a step is returned too, but has no standard errors.
+
     Raises
     ------
     NoMaximumError
@@ -127,12 +135,32 @@ def fit_curve(
         return np.asarray(-(squares / variance + np.log(2 * np.pi * variance * sigma**2)) / 2)
 
     model = Model(parameters, curve=log_likelihood)
-    theta, covariance = least_squares(scaled, targets, parameters)
+    theta, covariance = _maximise(scaled, targets, model)
     freedom = N - fitted if noise is None else math.inf
-    variance = np.sum((scaled(theta) - targets) ** 2) / freedom if noise is None else 1
+    misfit = np.linalg.norm(scaled(theta) - targets)
+    variance = (misfit > rounding(targets)) * misfit**2 / freedom if noise is None else 1
     covariance = covariance if isinstance(covariance, str) else variance * covariance
     height, own = model(theta), (sigma * math.sqrt(variance), freedom, curve, parameters)
     return CurveFit(theta, height, parameters.names, covariance, model, height, *own)
+
+
+def _maximise(curve: Curve, t: Floats, model: Model) -> tuple[Floats, Floats | str]:
+    if (start := mended_start(curve, t, model.parameters)) is not None:
+        with suppress(NoMaximumError):  # the start as given may yet serve
+            return _maximise_from(start, curve, t, model)
+    return _maximise_from(model.parameters.start, curve, t, model)
+
+
+def _maximise_from(
+    start: Floats, curve: Curve, t: Floats, model: Model
+) -> tuple[Floats, Floats | str]:
+    """Use least squares, and leave any bound, kink or plateau to the general search."""
+    theta, covariance = least_squares(curve, t, start, model.parameters)
+    if covariance is None:
+        if isinstance(why_none := search(hill := Hill(model, theta)), str):
+            return hill.theta, why_none
+        theta, covariance = least_squares(curve, t, hill.theta, model.parameters)
+    return theta, KINK if covariance is None else covariance
 
 
 def _checked(x: Any) -> Any:

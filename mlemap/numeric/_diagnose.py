@@ -31,8 +31,8 @@ ENDLESS = (
     "a minus sign. Check the data and the sign, then try bounds, another start, or a prior"
 )
 UNDEFINED = (
-    "the function rises until it is NaN or infinite. {}If that is the end of a parameter's range, "
-    "give bounds. If a probability has rounded to 0 or 1, work with logarithms throughout. "
+    "the function rises until it is NaN or infinite. {}If the model ends there, give bounds, or "
+    "return -inf beyond. If a probability has rounded to 0 or 1, work with logarithms throughout. "
     "Otherwise try another start"
 )
 RUNAWAY = (
@@ -64,7 +64,7 @@ def diagnose(hill: Hill, thorough: bool) -> None:
     refusal = hill.model.parameters.refusal
     if hill.is_endless():
         raise refusal(hill.theta, ENDLESS)
-    for step in edges(hill):
+    for step in (walls := edges(hill)):
         if math.isnan(hill.model(hill.theta + step)):
             error = hill.model.error
             why = UNDEFINED.format(SKIPPED * bool(hill.model.gaps) + _separable(hill))
@@ -78,6 +78,8 @@ def diagnose(hill: Hill, thorough: bool) -> None:
         raise refusal(hill.theta, RUNAWAY.format(_separable(hill)))
     if thorough:
         _turn_axes_by_slopes(hill)
+    elif walls:
+        return  # there may be higher ground along the edge
     # Guesses at the other parameters are cheap, so use them on every profile, and refit on one.
     reached = hill.value
     for j, rounds in [*((j, 0) for j in hill.movable), (_most_doubtful(hill), ROUNDS)]:

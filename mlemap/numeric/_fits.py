@@ -55,9 +55,10 @@ class Fit:
         """Return the profile-likelihood interval of one parameter, given by name or by index.
 
         It holds the values that the data do not reject, once the other parameters are refitted.
-        If the data set no limit on one side, that end is the bound, or infinite. For a MAP fit
-        it is the profile of the posterior. It calls the function again, so it is not available
-        from a pickled fit.
+        It follows this fit's peak alone: where there are others, as for a change point, the data
+        may accept values outside it. If the data set no limit on one side, that end is the bound,
+        or infinite. For a MAP fit it is the profile of the posterior. It calls the function again,
+        so it is not available from a pickled fit.
         """
         if parameter not in (*self.names, *range(-len(self.names), len(self.names))):
             raise ValueError(

@@ -1,4 +1,4 @@
-"""Climb, verify and diagnose for a sum of squares, whose residuals tell more than its value."""
+"""Climb and verify for a sum of squares, whose residuals tell more than its value."""
 
 import math
 from collections.abc import Callable
@@ -8,85 +8,76 @@ from numpy.linalg import norm
 from scipy import optimize
 
 from mlemap._inputs import EPSILON, TINY, Floats
-from mlemap.numeric._diagnose import FAR, RIDGE, RUNAWAY, UNDEFINED, UNFINISHED, UNUSED
+from mlemap.numeric._diagnose import FAR, RIDGE, RUNAWAY
 from mlemap.numeric._model import NoMaximumError, Parameters
 
 Curve = Callable[[Floats], Floats]  # from the parameters to one value a point
 
 ATTEMPTS, MOST_STEPS = 100, 40  # and steps in each
 STRIDES, LONGEST_STRIDE = 30, 30  # and the most by which one multiplies a parameter
-BRISK = 1e-3  # while the residuals shrink by this part, it is too soon to judge
+LEAST_CHANGE = 1e-6  # a smaller part off the residuals counts as none
 LEVEL = 1e-4  # if strides shrink them by ever less, and by under this, a parameter is running away
+MOSTLY = 0.1  # of the residuals: if one parameter alone leaves less, its start was far out
 RESIZES = 12  # tries at the step for a derivative
 MOST_BEND = 1e-4  # over that step, the curve's bend is under this part of its change
 LEAST_SIGNAL = 1e9  # and its change is over this many rounding errors
 ROUNDING = 100  # rounding errors that may pile up in the curve's value
 LEAST_DIFFERENCE = 1e-8  # parameters whose effects on the curve differ by less cannot be told apart
-LEAST_CHANGE = 1e-6  # a smaller change of chi-squared counts as none
-NEAR_EDGE = 1e-3  # of a standard error: a curve that is NaN so near has run into an edge
+SETTLED, NEAR = 1e-2, 1e-3  # standard errors: the most left to go, and the length of a probe
 MERGED = "Out there, the data cannot tell some parameters apart. "
 
 
-def least_squares(curve: Curve, t: Floats, parameters: Parameters) -> tuple[Floats, Floats | str]:
-    """Return the best parameters, and their covariance for noise of 1 or why they have none."""
-    theta, (low, high) = parameters.start, parameters.bounds
-    free, rounding = parameters.free, ROUNDING * EPSILON * norm(t) + TINY
+def least_squares(
+    curve: Curve, t: Floats, theta: Floats, parameters: Parameters
+) -> tuple[Floats, Floats | None]:
+    """Return the best parameters, and if they are at a smooth peak their covariance for noise 1."""
+    free, (low, high) = parameters.free, parameters.bounds
     if not len(free):
         return theta, np.diag(0 * theta)
-
-    def residuals(point: Floats) -> Floats:
-        return curve(point.clip(low, high)) - t
-
-    def rise(point: Floats) -> float:
-        return float(np.sum(residuals(point) ** 2) - least**2)
-
     for _ in range(ATTEMPTS):
         origin, (theta, finished) = theta, _descend(curve, t, theta, parameters)
-        if not finished:
-            theta = _stride(curve, t, theta, origin, parameters)
-            if norm(residuals(theta)) < (1 - BRISK) * norm(residuals(origin)):
-                continue
-        J, least = jacobian(curve, theta, parameters), norm(residuals(theta))
-        effects = norm(J, axis=0)[free]
-        if not effects.all():
-            raise parameters.refusal(theta, UNUSED, free[effects == 0])
-        _, sizes, turn = np.linalg.svd(J[:, free] / effects, full_matrices=False)
-        if sizes[-1] < LEAST_DIFFERENCE:
-            raise _ridge(parameters, theta, turn[-1])
-        # Move each parameter each way, by its standard error if the rest were known.
-        level = max(LEAST_CHANGE * least**2 / len(t), rounding * (least + rounding))
-        variance = level / LEAST_CHANGE
-        steps = np.eye(len(theta))[free] * math.sqrt(variance) / effects[:, None]
-        probes = np.vstack([theta + steps, theta - steps])
-        inside, rises = probes.clip(low, high), np.array([rise(probe) for probe in probes])
-        for near in theta + NEAR_EDGE * (probes[np.isnan(rises)] - theta):
-            if np.all((low < near) & (near < high) | (near == theta)) and math.isnan(rise(near)):
-                raise parameters.refusal(theta, UNDEFINED.format(""), np.flatnonzero(near - theta))
-        if (rises < -level).any():
-            theta = inside[np.nanargmin(rises)]
-        elif (flat := (rises < level) & (inside == probes).all(axis=1)).any():
-            raise parameters.refusal(theta, RUNAWAY.format(""), np.tile(free, 2)[flat][:1])
-        elif finished:
+        if finished:
             break
-    else:
-        raise parameters.refusal(theta, UNFINISHED)
+        theta = _stride(curve, t, theta, origin, parameters)
+        if norm(curve(theta) - t) > (1 - LEAST_CHANGE) * norm(curve(origin) - t):
+            break
 
-    nearest = np.where(theta - low < high - theta, low, high)
-    if (on_bound := abs(theta - nearest) < LEAST_CHANGE * steps.sum(axis=0)).any():
-        name = parameters.names[on_bound.argmax()]
-        return np.where(on_bound, nearest, theta), f"{name} is on a bound"
-    root = (turn / sizes[:, None] / effects) @ np.eye(len(theta))[free]
-    # Errors mean nothing if a small part of one, in the least certain direction, spoils the fit.
-    step = root[-1] * math.sqrt(level)
-    if min(rise(theta + step), rise(theta - step)) > variance:
+    J, residuals = jacobian(curve, theta, parameters)[:, free], curve(theta) - t
+    if not (effects := norm(J, axis=0)).all():
+        return theta, None
+    shapes, sizes, turn = np.linalg.svd(J / effects, full_matrices=False)
+    if sizes[-1] < LEAST_DIFFERENCE:
         raise _ridge(parameters, theta, turn[-1])
-    return theta, root.T @ root
+    root = (turn / sizes[:, None] / effects) @ np.eye(len(theta))[free]
+    if norm(residuals) < rounding(t):  # the curve goes through every point
+        return theta, root.T @ root
+    # At a peak the next step of Gauss and Newton is nil, and the tangent holds for a little way.
+    noise = max(norm(residuals) / math.sqrt(len(t)), rounding(t) / NEAR)
+    is_peak = norm(residuals @ shapes) < SETTLED * noise and all(
+        np.all((low <= probe) & (probe <= high)) and norm(curve(probe) - t - residuals) < noise
+        for probe in theta + NEAR * noise * np.vstack([root, -root])
+    )
+    return theta, root.T @ root if is_peak else None
+
+
+def rounding(t: Floats) -> float:
+    """Return the length of the residuals that rounding alone could leave."""
+    return float(ROUNDING * EPSILON * norm(t)) + TINY
 
 
 def _ridge(parameters: Parameters, theta: Floats, direction: Floats) -> NoMaximumError:
     if (ran_far := abs(theta) > FAR * np.maximum(parameters.units, 1)).any():
         return parameters.refusal(theta, RUNAWAY.format(MERGED), np.flatnonzero(ran_far))
     return parameters.refusal(theta, RIDGE, [parameters.free[abs(direction).argmax()]])
+
+
+def mended_start(curve: Curve, t: Floats, parameters: Parameters) -> Floats | None:
+    """Move one parameter, such as a baseline, if that alone removes most of the misfit."""
+    J, residuals = jacobian(curve, parameters.start, parameters), curve(parameters.start) - t
+    steps = np.diag(np.nan_to_num(-residuals @ J / norm(J, axis=0) ** 2))
+    guesses = (parameters.start + steps).clip(*parameters.bounds)
+    left = np.nan_to_num([norm(curve(guess) - t) for guess in guesses], nan=math.inf)
+    return guesses[left.argmin()] if left.min() < MOSTLY * norm(residuals) else None
 
 
 def _descend(
@@ -138,7 +129,7 @@ def _stride(
 def jacobian(curve: Curve, theta: Floats, parameters: Parameters) -> Floats:
     """Return the curve's derivatives, each over a step that suits its parameter's own scale."""
     y, bounds = curve(theta).ravel(), parameters.bounds
-    J, rounding = np.zeros((len(y), len(theta))), EPSILON * norm(y)
+    J, blur = np.zeros((len(y), len(theta))), EPSILON * norm(y)
     steps = np.diag(_sizes(theta, parameters) * EPSILON ** (1 / 3))
     for j in parameters.free:
         step, shrunk = steps[j], False
@@ -149,9 +140,9 @@ def jacobian(curve: Curve, theta: Floats, parameters: Parameters) -> Floats:
             change, bend = map(norm, (ahead - behind, ahead + behind - 2 * middle))
             if 0 < change < math.inf:
                 J[:, j] = (ahead - behind) / (b[j] - a[j])
-            if not bend <= MOST_BEND * change + ROUNDING * rounding:
+            if not bend <= MOST_BEND * change + ROUNDING * blur:
                 step, shrunk = step / 10, True
-            elif change < LEAST_SIGNAL * rounding and not shrunk:
+            elif change < LEAST_SIGNAL * blur and not shrunk:
                 step = step * 100
             else:
                 break

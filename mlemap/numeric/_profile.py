@@ -27,7 +27,7 @@ def profile_limit(top: Hill, j: int, step: Floats, drop: float) -> float:
     """
     inside, guide, length = copy(top), top.theta + step, float(step[j])
     end, first = float(top.high[j] if length > 0 else top.low[j]), abs(length)
-    falls = {0.0: 0.0}  # at each distance inside
+    falls, was_inside = {0.0: 0.0}, True  # the fall at each distance inside
 
     def depth(hill: Hill) -> float:  # the square root makes a parabola a straight line
         return math.sqrt(max(top.value - hill.value, 0) / drop)
@@ -42,10 +42,11 @@ def profile_limit(top: Hill, j: int, step: Floats, drop: float) -> float:
         if abs(length * (share - 1)) < CLOSE * first:
             return float(here + share * length)
         if share < 1:
-            length *= max(share, 1 / 4)
+            length *= min(max(share, 1 / 4), 1 if was_inside else 3 / 4)
+            was_inside = False
             continue
         guide, inside.theta, inside.value = inside.theta, other.theta, other.value
-        length *= min(share - 1, 2)
+        length, was_inside = length * min(share - 1, 2), True
         distance, fall = abs(inside.theta[j] - top.theta[j]), top.value - inside.value
         earlier = falls[max(known for known in falls if known <= EARLIER * distance)]
         levelled = distance > LONG_WAY * first and top.best_drop() < abs(fall - earlier) < VISIBLE
