@@ -17,6 +17,7 @@ from mlemap.numeric._survey import step_alone, unit_steps
 
 FAR = 1000  # a function that is level for this many times a parameter's size is level for ever
 RAN_FAR = 100  # a parameter that has grown by this factor is known to be far from 0
+BLUR = 0.1  # so far out, rounding may take this much off the height
 LEAST_MOVE = 0.1  # of a parameter's width: a shorter move proves nothing
 HIGHER = 0.01  # a probe that gains this much shows that the climb was not over
 USUAL_FALL = 0.1, 10  # a standard error from a true peak; a parabola falls by 1/2
@@ -130,8 +131,8 @@ def _follow_profile(hill: Hill, j: int, rounds: int) -> None:
         step = near.theta - hill.theta
         if near.value > top - VISIBLE and hill.rise(step / 2) > -VISIBLE:
             far = _shortened(hill, FAR * max(1, width / abs(way)) * step)[j]
-            end = refit(hill, j, here + far, near.theta, top - VISIBLE, rounds)
-        if top - VISIBLE < end.value < top + 1:
+            end = refit(hill, j, here + far, near.theta, top - BLUR, rounds)
+        if near.value > top - VISIBLE and top - BLUR < end.value < top + 1:
             back = refit(hill, j, start or here / FAR, near.theta, top - HIGHER, REFIT_ROUNDS)
             unfixed = UNUSED if np.count_nonzero(step) == 1 else RIDGE
             why = unfixed if back.value > top - HIGHER else RUNAWAY.format(_separable(hill))
