@@ -51,6 +51,8 @@ class Index:
         address = f"{address}#{anchor}"
         weight = 0.25 if MENTIONS.search(address) else 1
         new = Passage(address, page, title, weight, [(title.lstrip("0123456789 "), HEADING)])
+        if heading.name == "dt" and "_" in (name := title.rpartition(".")[2]):
+            new.names.append((name, LOOKED_UP))  # only code is written so
         return self.passages.setdefault(address, new)
 
     def read(self, site: Path, address: str) -> None:
