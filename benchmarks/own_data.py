@@ -22,11 +22,15 @@ CURVES = {  # each with its planted values, and a start
 
 
 def fit(curve, x, t, start):
+    numeric.fit_curve(lambda x, theta: curve(x, *theta), x, t, start)
+
+
+def calls(curve, x, t, start):
     """Return how many times `fit_curve` calls the curve, whether it fits or refuses."""
-    calls = []
+    made = []
     with suppress(numeric.NoMaximumError):
-        numeric.fit_curve(lambda x, theta: calls.append(1) or curve(x, *theta), x, t, start)
-    return len(calls)
+        fit(lambda *arguments: made.append(1) or curve(*arguments), x, t, start)
+    return len(made)
 
 
 def row(name, n, ours, theirs):
@@ -48,17 +52,17 @@ def rows(rng, path):
         yield row("`read_columns`", n, ours, theirs)
 
 
+def refusals(rng):
+    x = np.linspace(0.1, 10, 30)
+    bent_the_other_way = {"decay": 10 - x / 2 - x**2 / 100, "saturation": x + x**2 / 50}
+    for name, t in bent_the_other_way.items():
+        curve, planted, start = CURVES[name]
+        bad, good = (calls(curve, x, rng.normal(y, 0.1), start) for y in (t, curve(x, *planted)))
+        yield name, f"{bad / good:.1f}x"
+
+
 def main() -> None:
-    rng, x = np.random.default_rng(0), np.linspace(0.1, 10, 30)
+    rng = np.random.default_rng(0)
     with tempfile.TemporaryDirectory() as folder:
         print_table(["call", "N", "ms", "speed-up"], rows(rng, Path(folder) / "data.csv"))
-    bent_the_other_way = {"decay": 10 - x / 2 - x**2 / 100, "saturation": x + x**2 / 50}
-    print_table(
-        ["a curve that runs away", "calls, of the mended fit's"],
-        (
-            [name, f"{refusal / fit(curve, x, rng.normal(curve(x, *planted), 0.1), start):.1f}x"]
-            for name, t in bent_the_other_way.items()
-            for curve, planted, start in [CURVES[name]]
-            for refusal in [fit(curve, x, rng.normal(t, 0.1), start)]
-        ),
-    )
+    print_table(["a curve that runs away", "calls, of the mended fit's"], refusals(rng))

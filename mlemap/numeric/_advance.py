@@ -36,9 +36,8 @@ def advance(hill: Hill, drop: float, quick: bool) -> tuple[bool, bool]:
         part /= 2
     if not SMALL_PROMISE < promise < math.inf:
         return is_round, True
-    return is_round, _quasi_newton(
-        hill, origin, before, slope, part, drop, box
-    ) and part > LEAST_PART
+    converged = _quasi_newton(hill, origin, before, slope, part, drop, box)
+    return is_round, converged and part > LEAST_PART
 
 
 def _quasi_newton(

@@ -127,12 +127,14 @@ def _follow_profile(hill: Hill, j: int, rounds: int) -> None:
         end = near = refit(hill, j, here + way, tangent, top - LEAST_GAIN, rounds)
         if near.value > top + HIGHER and hill.move(near.theta):
             return
+        if near.value <= top - VISIBLE:
+            continue
         # A mere flat top, as between two middle points, is straight and has two ends.
         step = near.theta - hill.theta
-        if near.value > top - VISIBLE and hill.rise(step / 2) > -VISIBLE:
+        if hill.rise(step / 2) > -VISIBLE:
             far = _shortened(hill, FAR * max(1, width / abs(way)) * step)[j]
             end = refit(hill, j, here + far, near.theta, top - BLUR, rounds)
-        if near.value > top - VISIBLE and top - BLUR < end.value < top + 1:
+        if top - BLUR < end.value < top + 1:
             back = refit(hill, j, start or here / FAR, near.theta, top - HIGHER, REFIT_ROUNDS)
             unfixed = UNUSED if np.count_nonzero(step) == 1 else RIDGE
             why = unfixed if back.value > top - HIGHER else RUNAWAY.format(_separable(hill))

@@ -72,9 +72,7 @@ class Parameters:
             result = function(*data, theta.copy())
         if type(result).__name__ == "NAType":  # pandas' own NaN
             result = math.nan
-        return np.asarray(
-            result.filled(np.nan) if isinstance(result, np.ma.MaskedArray) else result
-        )
+        return np.asarray(result.filled(np.nan) if np.ma.isMaskedArray(result) else result)
 
     def refusal(self, theta: Floats, why: str, which: Iterable[int] = ()) -> NoMaximumError:
         """Say what some parameters did, by default the three whose size changed most, and why."""
