@@ -282,6 +282,16 @@ def test_least_absolute_deviations_on_years(seed):
     assert fit.log_likelihood == pytest.approx(-31 * np.log(least / 31) - 31, abs=1e-4)
 
 
+@each("seed", range(3))
+def test_a_quantile_regression_in_mixed_units(seed):
+    rng, units = np.random.default_rng(seed), np.array([1, 1e4, 1e-3, 30])
+    Z = sm.add_constant(rng.normal(size=(120, 3)))
+    t = 10 * (Z @ [1, 2, -1, 0.5] + rng.standard_t(3, 120))
+    fit = fit_mle(lambda w: -np.maximum(0.9 * (r := t - Z * units @ w), -0.1 * r), np.ones(4))
+    dual = optimize.linprog(-t, A_eq=Z.T, b_eq=np.zeros(4), bounds=(-0.1, 0.9))
+    assert fit.log_likelihood == pytest.approx(dual.fun, abs=1e-3)
+
+
 def test_a_laplace_prior_gives_the_lasso():
     X, t = load_diabetes(return_X_y=True)
     t = t - t.mean()

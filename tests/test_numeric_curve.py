@@ -247,3 +247,25 @@ def test_rows_whose_labels_differ_are_refused():
 def test_new_noise_needs_known_noise():
     with pytest.raises(ValueError, match="noise was known"):
         fit_curve(line, X, X + NOISE, {"a": 0, "b": 1}).prediction_interval(1, noise=1)
+
+
+def test_a_start_at_the_worst_fit_is_not_returned():
+    x = np.linspace(-3, 3, 21)
+    t = bump(x, 1, 2, 1) + bump(x, 1, -2, 1)  # by symmetry, the gradient at a centre of 0 is 0
+    fit = fit_curve(lambda x, centre: bump(x, 1, centre, 1), x, t, {"centre": 0})
+    assert abs(fit.theta[0]) == pytest.approx(2, abs=0.01)
+
+
+def test_an_undefined_point_does_not_narrow_the_other_points_intervals():
+    fit = fit_curve(lambda x, a, b: line(np.sqrt(x), a, b), X, X + NOISE, {"a": 0, "b": 1})
+    with pytest.raises(ValueError, match="NaN or infinite at or beside some x"):
+        fit.prediction_interval([100, -1])
+
+
+def test_held_parameters_add_nothing_to_a_prediction_interval():
+    t = line(X, 0, 2) + NOISE
+    band = sm.OLS(t, X).fit().get_prediction([20]).conf_int(obs=True)[0]
+    fit = fit_curve(line, X, t, {"a": 0, "b": 1}, {"a": (0, 0)})
+    assert_allclose(fit.prediction_interval(20), band)
+    fit = fit_curve(line, X, t, {"a": 0, "b": 2}, {"a": (0, 0), "b": (2, 2)}, noise=1)
+    assert_allclose(fit.prediction_interval([20])[1], stats.norm.ppf(0.975, 40))

@@ -124,6 +124,39 @@ def test_a_count_of_zero_is_not_skipped_though_the_sum_does_not_jump(add, seed):
         assert np.isfinite(terms(fit_mle(lambda p: add(terms(p)), [5, 0]).theta)).all()
 
 
+@each("seed", [0, 2, 10, 59])  # the last two lead to a maximum that skips most points
+def test_a_mean_of_scipy_terms_skips_none(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.uniform(0, 5, 150)
+    t = rng.normal(3, 0.5 + 0.6 * x)
+
+    def terms(p):
+        return stats.norm.logpdf(t, p[0], p[1] + p[2] * x)
+
+    with suppress(NoMaximumError):
+        fit = fit_mle(lambda p: 150 * np.nanmean(terms(p)), [0, 5, 5])
+        assert np.isfinite(terms(fit.theta)).all()
+
+
+def test_a_change_point_in_a_pandas_sum_is_fitted():
+    x = pd.Series(np.arange(40))
+    t = T - X @ OLS.params + 8 * (x >= 25)
+    fit = fit_mle(lambda p: -((t - np.where(x < p[0], *p[1:])) ** 2).sum(), [12, 0, 1])
+    assert 24 < fit.theta[0] <= 25
+    assert_allclose(fit.theta[1:], [t[:25].mean(), t[25:].mean()], atol=1e-4)
+
+
+def test_a_change_of_rate_jumps_at_each_event_and_is_fitted():
+    events = np.r_[np.arange(0.25, 30.1, 0.25), np.arange(35, 100, 5)]
+
+    def log_likelihood(early, late, change):
+        rates = np.where(events <= change, early, late)
+        return np.log(rates).sum() - early * change - late * (100 - change)
+
+    fit = fit_mle(log_likelihood, {"early": 1, "late": 1, "change": 50}, {"change": (1, 99)})
+    assert_allclose(fit.theta, [4, 13 / 70, 30], rtol=1e-3)
+
+
 @each("size", [11, 1001])
 def test_a_pandas_sum_with_kinks_is_fitted(size):
     x = pd.Series(np.random.default_rng(0).laplace(3, 2, size))

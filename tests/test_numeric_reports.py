@@ -104,9 +104,11 @@ def test_mistakes_in_names_and_levels():
     with pytest.raises(ValueError, match="bounds names 'sd'.*'sigma'"):
         fit_mle(gaussian, {"mean": 0, "sigma": 1}, {"sd": (0, None)})
     fit = fit_mle(gaussian, {"mean": 0, "sigma": 1})
-    for arguments, message in [(["sd"], "one of"), ([2], "one of"), (["mean", 95], "0 and 1")]:
-        with pytest.raises(ValueError, match=message):
-            fit.interval(*arguments)
+    for parameter in "sd", 2, 1.0:
+        with pytest.raises(ValueError, match="one of"):
+            fit.interval(parameter)
+    with pytest.raises(ValueError, match="0 and 1"):
+        fit.interval("mean", 95)
 
 
 def test_an_interval_follows_a_limit_that_ties_two_parameters():

@@ -13,45 +13,29 @@ ROUNDS = 60
 SAFETY = 10  # times the least drop, since a rough difference may fall short of what it asks
 LEAST_GAIN = 0.01  # of the drop: a smaller gain is not worth a step
 SHORT_STEP = 0.02  # if the line search takes less of Newton's step, the Hessian is unreliable
-LEFT_TO_NEWTON = 0.01  # BFGS stops when it has less than this to gain
-LEAST_PROGRESS = 0.05  # a round that gains less of the way to a goal will not reach it
 LEAST_CURVATURE = 0.2  # Powell's damping: the least part of the curvature that an update leaves
 TO_BOUND = 1 - 1e-5  # a step stops just short of a bound, on which a model may be singular
 
 
-def climb(state: State) -> None:
-    """Climb until Newton's method gains no more, and no bound holds it back needlessly."""
-    was_idle = False
-    for _ in range(ROUNDS):
-        before = state.value
-        definite = newton_round(state, SAFETY * state.least_drop)
-        least_gain = max(TOLERANCE if definite else NEGLIGIBLE, state.noise)
-        idle = state.value - before <= least_gain
-        stalled = idle and (definite or was_idle)  # newly rotated axes get a second round
-        if stalled and not release_from_bounds(state):
-            return
-        was_idle = idle
+def climb(state: State, drop: float = 0.0, rounds: int = ROUNDS) -> None:
+    """Measure the Hessian and go on by BFGS, until the gradient is 0 or two rounds gain nothing.
 
-
-def climb_towards(state: State, goal: float, rounds: int) -> None:
-    """Climb only until the value reaches `goal`, or plainly will not."""
+    A `drop` makes this implicit filtering: long differences smooth over any finer detail, and
+    only the lack of gain ends the climb.
+    """
+    values, converged = [-math.inf, state.value], False
     for _ in range(rounds if state.value > -math.inf else 0):
-        before = state.value
-        release_from_bounds(state)
-        newton_round(state, max(SAFETY * state.least_drop, NEGLIGIBLE * (goal - before)))
-        gained, left = state.value - before, goal - state.value
-        if left < NEGLIGIBLE / 10 or gained < LEAST_PROGRESS * left:
+        changed = update_active_set(state)
+        if (converged and not changed) or not len(state.axes):
             return
-
-
-def newton_round(state: State, drop: float, rough: bool = True) -> bool:
-    """Measure the Hessian, and go on from there by BFGS. Say if it was negative definite."""
-    _activate_bounds(state)
-    if not len(state.axes):
-        return True
-    gradient, definite = whiten(state, drop, rough)
-    bfgs(state, gradient, drop, LEFT_TO_NEWTON)
-    return definite
+        this_drop = drop or SAFETY * state.least_drop
+        gradient, definite = whiten(state, this_drop, rough=not drop)
+        settled = bfgs(state, gradient, this_drop, max(TOLERANCE, drop))
+        converged = settled and definite and not drop
+        values.append(state.value)
+        least_gain = LEAST_GAIN * drop or (TOLERANCE if definite else NEGLIGIBLE)
+        if values[-1] - values[-3] <= max(least_gain, state.noise):
+            return
 
 
 def bfgs(state: State, gradient: Floats, drop: float, tolerance: float) -> bool:
@@ -69,7 +53,7 @@ def bfgs(state: State, gradient: Floats, drop: float, tolerance: float) -> bool:
 
 
 def _bounded_step(state: State, gradient: Floats) -> Floats:
-    """Return the step along the axes that maximises the quadratic model within the bounds."""
+    """Maximise the quadratic model within the bounds, by bounded-variable least squares."""
     room = TO_BOUND * (np.array([state.low, state.high]) - state.theta)
     newton = gradient @ state.axes
     if not np.any((newton < room[0]) | (room[1] < newton)):
@@ -106,26 +90,21 @@ def _update_axes(state: State, step: Floats, before: Floats, after: Floats) -> F
     return np.asarray(root @ after)
 
 
-def _activate_bounds(state: State) -> None:
-    """Move each parameter that is near a bound onto it, if that is no lower, and keep it there."""
+def update_active_set(state: State) -> bool:
+    """Free any parameter that gains inward, and hold any that gains on a bound. Say if one did."""
+    held = state.errors == 0
     for j in state.free:
-        bound = state.nearest_bound(j)
-        if abs(bound - state.theta[j]) < state.errors[j]:
+        bound = min(state.low[j], state.high[j], key=lambda end: abs(end - state.theta[j]))
+        if held[j]:
+            step, gain, *_ = difference_in(state, j, state.least_drop)
+            if gain >= 0 or j not in state.on_bounds:
+                state.set_axes(np.vstack([state.axes, step / math.sqrt(state.least_drop)]))
+                state.try_move(state.theta + step)
+        elif abs(bound - state.theta[j]) < state.errors[j]:
             theta = state.theta + (bound - state.theta[j]) * state.tangent(j)
             for value in bound, np.nextafter(bound, state.theta[j]):  # on it, 0 ln 0 is NaN
                 theta[j] = value
                 if state.try_move(theta, -state.least_drop / SIGNAL_TO_NOISE):
                     state.add_to_active_set(j)
                     break
-
-
-def release_from_bounds(state: State, drop: float = 0.0) -> bool:
-    """Free each parameter of the active set whose gradient points inward. Say if there was one."""
-    drop, before = max(drop, state.least_drop), len(state.axes)
-    for j in state.free:
-        if not state.errors[j]:
-            step, gain, *_ = difference_in(state, j, drop)
-            if gain >= 0 or not state.on_bound(j):
-                state.set_axes(np.vstack([state.axes, step / math.sqrt(drop)]))
-                state.try_move(state.theta + step)
-    return len(state.axes) > before
+    return bool(np.any(held != (state.errors == 0)))

@@ -10,12 +10,11 @@ from numpy.typing import ArrayLike
 
 from mlemap import _inputs, _intervals
 from mlemap._inputs import Floats
-from mlemap.numeric._differences import jacobian
-from mlemap.numeric._fits import KINK, Fit, search_for_covariance
-from mlemap.numeric._least_squares import Curve, LeastSquares, nan_if_undefined
+from mlemap.numeric._fits import Fit
+from mlemap.numeric._least_squares import Curve, LeastSquares
 from mlemap.numeric._objective import Objective
 from mlemap.numeric._parameters import Bounds, Function, Parameters, Start
-from mlemap.numeric._state import State
+from mlemap.numeric._profile import profile_interval
 
 NEAR_ROUNDING = 1e4  # noise within this factor of the curve's rounding makes a profile too rough
 
@@ -56,9 +55,12 @@ class CurveFit(Fit):
             raise ValueError("noise= needs a fit whose noise was known. Give it to fit_curve too")
         curve = self._curve_at(x)
         y = curve(self.theta)
-        J = jacobian(nan_if_undefined(curve, y), self.theta, y, self._state.parameters)
+        problem, free = LeastSquares(curve, y, self._state.parameters), self._state.free
+        J = np.array([problem.derivative(self.theta, y, j) for j in free])
+        if not np.isfinite(J).all():
+            raise ValueError("curve is NaN or infinite at or beside some x. Leave those points out")
         sigma = self.noise if noise is None else _inputs.noise(noise, y.shape, x).astype(float)
-        curve_variance = ((J @ self.covariance) * J).sum(axis=1).reshape(y.shape)
+        curve_variance = np.einsum("i...,ij,j...", J, self.covariance[np.ix_(free, free)], J)
         scale = np.sqrt(sigma**2 + curve_variance)
         return _intervals.interval(y, scale, level, self.degrees_of_freedom)
 
@@ -68,19 +70,15 @@ class CurveFit(Fit):
         return _bind(self._curve, x, self._state.parameters, self.theta)
 
     def _limits(self, j: int, level: float) -> tuple[float, float]:
-        if not self._linear:
+        top, freedom = self._state, self.degrees_of_freedom
+        _, t = _intervals.interval(0, 1, level, freedom)
+        if self._linear:
+            ends = self.theta[j] + t * top.errors[j] * np.array([-1, 1])
+            return tuple(ends.clip(top.low[j], top.high[j]).tolist())
+        if freedom == math.inf:
             return super()._limits(j, level)
-        error = self.standard_errors[j]
-        ends = _intervals.interval(self.theta[j], error, level, self.degrees_of_freedom)
-        low, high = np.clip(ends, self._state.low[j], self._state.high[j])
-        return float(low), float(high)
-
-    def _fall(self, level: float) -> float:
-        if (freedom := self.degrees_of_freedom) == math.inf:
-            return super()._fall(level)
-        points = freedom + len(self._state.free)
-        _, t = _intervals.interval(0, 1, level, freedom)  # so that it is exact for a straight line
-        return float(points / 2 * math.log1p(t**2 / freedom))
+        fall = (freedom + len(top.free)) / 2 * math.log1p(t**2 / freedom)  # exact for a line
+        return profile_interval(top, j, fall, smooth=not self._why_no_errors)
 
 
 @np.errstate(all="ignore")
@@ -151,37 +149,15 @@ def fit_curve(
         variance = max(squares / N, _inputs.TINY) if noise is None else 1
         return float(-(squares / variance + N * np.log(2 * np.pi * variance)) / 2 - log_sigmas)
 
-    top, why_none = _solve(problem, Objective(parameters, curve=log_likelihood))
+    top, why = problem.solve(Objective(parameters, curve=log_likelihood))
     freedom = N - fitted if noise is None else math.inf
     misfit = problem.misfit(top.theta)
-    if misfit <= _inputs.EPSILON * np.linalg.norm(targets):  # no more than their own last digits
-        misfit = 0
-    deviation = misfit / math.sqrt(freedom) if noise is None else 1
+    exact = misfit <= _inputs.EPSILON * np.linalg.norm(targets)  # to their own last digits
+    deviation = 1 if noise is not None else 0 if exact else misfit / math.sqrt(freedom)
     top.set_axes(deviation * top.axes)
-    covariance = why_none or top.axes.T @ top.axes
-    theta, names = top.theta.copy(), parameters.names
-    sigma = sigma * deviation
-    linear = not why_none and deviation * math.sqrt(N) < NEAR_ROUNDING * problem.rounding
-    return CurveFit(theta, top.value, names, covariance, top, sigma, freedom, curve, linear)
-
-
-def _solve(problem: LeastSquares, objective: Objective) -> tuple[State, str | None]:
-    """Return the best fit, with axes for noise of 1, and why it has no covariance, if it has none.
-
-    Least squares comes first. Any bound, kink or plateau is left to the general search.
-    """
-    objective.require_repeatable()
-    theta, axes = problem.solve()
-    state = State(objective, theta)
-    if axes is None:
-        if isinstance(why_none := search_for_covariance(state), str):
-            return state, why_none
-        theta, axes = problem.gauss_newton(state.theta)
-        if axes is None:
-            return state, KINK
-        state = State(objective, theta)
-    state.set_axes(axes)
-    return state, None
+    linear = not why and deviation * math.sqrt(N) < NEAR_ROUNDING * problem.rounding
+    fit = top.theta.copy(), top.value, parameters.names, top, why
+    return CurveFit(*fit, sigma * deviation, freedom, curve, linear)
 
 
 def _bind(curve: Function, x: Any, parameters: Parameters, theta: Floats) -> Curve:

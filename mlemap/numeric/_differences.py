@@ -10,34 +10,25 @@ from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.linalg import norm
 
-from mlemap._inputs import EPSILON, TINY, Floats
-from mlemap.numeric._parameters import Parameters
+from mlemap._inputs import TINY, Floats
 from mlemap.numeric._state import State
 
 RESIZES, MOST_RESIZE = 8, 1e3  # tries at a step's length, and the most that one changes it
 SLACK, ROUGH_SLACK = 4, 30  # the factor by which a step may miss the drop that was asked for
 LEAST_EIGENVALUE = 1e-6  # beside the others, which are near 1, a smaller one is rounding
 SAFE_EIGENVALUE = 0.1  # if all are larger, the old axes already suited the Hessian
-MOST_CURVATURE = 1e-4  # a curve's second difference is under this part of its first
-LEAST_SIGNAL, MOST_NOISE = 1e9, 100  # rounding errors: in its first difference, and in its second
 
 
 class Difference(NamedTuple):
-    """A step, and the function's change over it: f(θ + step) - f(θ) and f(θ - step) - f(θ)."""
-
     step: Floats
-    ahead: Any
-    behind: Any
+    ahead: Any  # f(θ + step) - f(θ)
+    behind: Any  # f(θ - step) - f(θ)
     accepted: bool
 
 
 def central_difference(
-    change: Callable[[Floats], Any],
-    theta: Floats,
-    step: Floats,
-    resize: Callable[[Any, Any], float],
+    change: Callable[[Floats], Any], theta: Floats, step: Floats, resize: Callable[..., float]
 ) -> Difference:
     """Measure a change both ways, multiplying the step by `resize(ahead, behind)` until that is 1.
 
@@ -59,13 +50,11 @@ def central_difference(
 
 def difference_along(state: State, axis: Floats, drop: float, slack: float = SLACK) -> Difference:
     """Find the step whose second difference is about `drop`. If none is, report no change."""
-    sizes = []
 
     def resize(ahead: float, behind: float) -> float:
         size = abs(ahead + behind) + abs(ahead - behind) / MOST_RESIZE  # a straight line has none
         if not math.isfinite(size):
             size = abs(max(ahead, behind))  # beside an edge, go by the side that exists
-        sizes.append(size)
         return 1 if drop / slack < size < drop * slack else math.sqrt(drop / (size or TINY))
 
     first = math.sqrt(drop) * axis
@@ -73,22 +62,23 @@ def difference_along(state: State, axis: Floats, drop: float, slack: float = SLA
     if found.accepted:
         return found
     responded = 0 < abs(found.ahead) < math.inf or 0 < abs(found.behind) < math.inf
-    # A start of 0 gives no size to go by, so the first step may leave the domain both ways.
-    overshot = sizes[0] == math.inf and found.step.any() and not state.parameters.start @ axis
+    # A parameter still at a start of 0 has no size, so `first` may leave the domain both ways.
+    no_size = not (state.theta @ axis or state.parameters.start @ axis)
+    overshot = no_size and 0 < abs(found.step).max() < abs(first).max()
     return Difference(found.step if responded or overshot else first, 0.0, 0.0, False)
 
 
 def difference_in(state: State, j: int, drop: float) -> Difference:
-    """Return the difference in parameter j alone, pointing uphill, and update `state.scales`."""
-    step, ahead, behind, accepted = difference_along(state, np.diag(state.scales)[j], drop)
-    state.set_scale(j, step[j] / math.sqrt(drop))
+    """Return the difference in parameter j alone, pointing uphill."""
+    axis = np.diag(state.parameters.sizes(state.theta))[j] / 10
+    step, ahead, behind, accepted = difference_along(state, axis, drop)
     if ahead < behind:
         step, ahead, behind = -step, behind, ahead
     return Difference(step, ahead, behind, accepted)
 
 
 def coordinate_axes(state: State) -> Floats:
-    """Return, for each parameter alone, a step of about one standard error. Update the scales."""
+    """Return, for each parameter alone, a step of about one standard error."""
     return np.array([difference_in(state, j, 1).step for j in state.free])
 
 
@@ -106,58 +96,26 @@ def forward_gradient(state: State, drop: float) -> Floats:
 def whiten(state: State, drop: float, rough: bool = False) -> tuple[Floats, bool]:
     """Measure the Hessian, and choose new axes along which it is -I, from its eigenvectors.
 
-    A positive eigenvalue is taken as negative, so that Newton's step goes uphill. Return the
-    gradient along the new axes, and whether the Hessian was safely negative definite.
+    A positive eigenvalue is taken as negative (saddle-free Newton), so that the step goes uphill.
+    Return the gradient along the new axes, and whether the Hessian was safely negative definite.
     """
     slack = ROUGH_SLACK if rough else SLACK
     found = [difference_along(state, axis, drop, slack) for axis in state.axes]
     steps, ahead, behind, accepted = map(np.array, zip(*found, strict=True))
-    two_sided = np.isfinite(ahead + behind)
+    two_sided = np.isfinite(ahead + behind)  # beside an edge, a slope counts only if it leads away
     gradient = np.where(two_sided, (ahead - behind) / 2, ahead.clip(0) - behind.clip(0))
-    hessian, measured = np.diag(ahead + behind), np.flatnonzero(two_sided & accepted)
-    for i, j in combinations(measured.tolist(), 2):
+    measured = accepted & two_sided
+    hessian = np.diag(np.where(measured, ahead + behind, -drop))
+    for i, j in combinations(np.flatnonzero(measured).tolist(), 2):
         mixed = state.gain(steps[i] + steps[j]) - ahead[i] - ahead[j]
         if not rough:  # twice the work, to cancel the cubic term
             mixed = (mixed + state.gain(-steps[i] - steps[j]) - behind[i] - behind[j]) / 2
         hessian[i, j] = hessian[j, i] = mixed if math.isfinite(mixed) else 0
 
-    block = np.ix_(measured, measured)
-    eigenvalues, eigenvectors = np.ones(len(steps)), np.eye(len(steps))
-    eigenvalues[measured], eigenvectors[block] = np.linalg.eigh(-hessian[block] / drop)
+    eigenvalues, eigenvectors = np.linalg.eigh(-hessian / drop)
     whitening = (eigenvectors / np.sqrt(drop * np.maximum(abs(eigenvalues), LEAST_EIGENVALUE))).T
-    definite = len(measured) == len(steps) and bool(eigenvalues.min() > SAFE_EIGENVALUE)
+    definite = bool(measured.all() and eigenvalues.min() > SAFE_EIGENVALUE)
     if definite:  # rotate back (ZCA), which keeps each parameter near an axis of its own
         whitening = eigenvectors @ whitening
     state.set_axes(whitening @ steps)
     return whitening @ gradient, definite
-
-
-def jacobian(
-    curve: Callable[[Floats], Floats], theta: Floats, y: Floats, parameters: Parameters
-) -> Floats:
-    """Return the derivatives of a curve whose value at theta is y, with a row for each point."""
-    rounding = EPSILON * norm(y)
-
-    def change(step: Floats) -> Floats:
-        if parameters.within_bounds(theta + step):
-            return curve(theta + step) - y
-        if parameters.within_bounds(
-            theta - step
-        ):  # beside a bound, extend the other side's parabola
-            return 3 * change(-step) - 8 * change(-step / 2)
-        return np.nan * y
-
-    def resize(ahead: Floats, behind: Floats) -> float:
-        first, second = norm(ahead - behind), norm(ahead + behind)
-        if second <= MOST_NOISE * rounding:
-            return 1 if first > LEAST_SIGNAL * rounding else MOST_RESIZE
-        return 1 if second < MOST_CURVATURE * first else 0.01
-
-    vanished = abs(theta) < EPSILON**2 * parameters.units
-    steps = np.diag(np.where(vanished, parameters.units, abs(theta)) * EPSILON ** (1 / 3))
-    J = np.zeros((len(theta), y.size))
-    for j in parameters.free:
-        step, ahead, behind, _ = central_difference(change, theta, steps[j], resize)
-        if math.isfinite(ahead.sum() - behind.sum()):
-            J[j] = (ahead - behind).ravel() / (2 * step[j])
-    return J.T

@@ -1,7 +1,6 @@
 """Maximum likelihood and MAP for any model, and the fits that they return."""
 
 import math
-from copy import copy
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -9,15 +8,12 @@ import numpy as np
 
 from mlemap import _display, _intervals
 from mlemap._inputs import Floats
-from mlemap.numeric._differences import coordinate_axes
+from mlemap.numeric._diagnose import refuse_skipped_terms
 from mlemap.numeric._objective import SAME, Objective
 from mlemap.numeric._parameters import Bounds, Function, Parameters, Start
-from mlemap.numeric._profile import profile_limit
+from mlemap.numeric._profile import profile_interval
 from mlemap.numeric._search import search
-from mlemap.numeric._skipping import refuse_skipped_terms
 from mlemap.numeric._state import State
-
-KINK = "the maximum is at a kink, an edge or a flat top, or on a sharply bent ridge"
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,18 +33,18 @@ class Fit:
     theta: Floats
     log_likelihood: float
     names: list[str] = field(repr=False)
-    _covariance: Floats | str = field(repr=False)  # or the reason why there is none
     _state: State = field(repr=False)
+    _why_no_errors: str = field(repr=False)  # empty at a smooth maximum
 
     @property
     def covariance(self) -> Floats:
         """Minus the inverse of the Hessian. Raises ValueError on a bound, a kink or a flat top."""
-        if isinstance(self._covariance, str):
+        if self._why_no_errors:
             raise ValueError(
-                f"There are no standard errors and no covariance, because {self._covariance}. "
+                f"There are no standard errors and no covariance, because {self._why_no_errors}. "
                 "Use interval(), or refit on resampled data to see how the estimate varies"
             )
-        return self._covariance.copy()
+        return self._state.axes.T @ self._state.axes
 
     @property
     def standard_errors(self) -> Floats:
@@ -65,7 +61,8 @@ class Fit:
         or infinite. If the function turns NaN first, it raises ValueError. For a MAP fit it is the
         profile of the posterior. It calls the function again, so a pickled fit cannot give it.
         """
-        if parameter not in (*self.names, *range(-len(self.names), len(self.names))):
+        indices = range(-len(self.names), len(self.names))
+        if parameter not in (*self.names, *indices) or isinstance(parameter, float):
             raise ValueError(
                 f"parameter must be one of {self.names} or an index; got {parameter!r}"
             )
@@ -74,29 +71,18 @@ class Fit:
         return self._limits(j, level)
 
     def _limits(self, j: int, level: float) -> tuple[float, float]:
-        top, fall = copy(self._state), self._fall(level)
-        smooth = not isinstance(self._covariance, str)
-        if j not in top.free:
-            return float(self.theta[j]), float(self.theta[j])
-        uncorrelated = coordinate_axes(top)  # which also measures every scale
-        top.set_axes(top.axes if smooth else uncorrelated)
-        step = top.errors[j] * top.tangent(j)
-        low, high = (profile_limit(top, j, sign * step, fall, smooth) for sign in (-1, 1))
-        return low, high
+        fall = _intervals.interval(0, 1, level)[1] ** 2 / 2
+        return profile_interval(self._state, j, fall, smooth=not self._why_no_errors)
 
     def _require_unchanged(self) -> None:
         top = self._state
         if not top.objective or not math.isclose(top.value_at(top.theta), top.value, abs_tol=SAME):
             raise ValueError("The function or its data has changed or gone since this fit. Refit")
 
-    def _fall(self, level: float) -> float:
-        """Return how far the log-likelihood falls at the ends of an interval."""
-        return float(_intervals.interval(0, 1, level)[1] ** 2 / 2)
-
     def __str__(self) -> str:
-        if isinstance(self._covariance, str):
+        if why := self._why_no_errors:
             table = _display.estimates(self.names, self.theta, np.nan * self.theta)
-            return f"{table}\nNo standard errors, because {self._covariance}."
+            return f"{table}\nNo standard errors, because {why}."
         return _display.estimates(self.names, self.theta, self.standard_errors)
 
 
@@ -123,8 +109,8 @@ def fit_mle(log_likelihood: Function, start: Start, bounds: Bounds = None) -> Fi
     ----------
     log_likelihood
         Returns one term a point, which are summed for you, or their sum. Away from `start` it
-        may be NaN or minus infinity. Prefer the terms: a sum that would skip a NaN, as pandas and
-        np.nansum do, is refused unless it is smooth all the way from `start` to the maximum.
+        may be NaN or minus infinity. Prefer the terms: pandas and np.nansum skip a NaN, so a sum
+        that jumps on the way to the maximum is refused, unless it does so as a change point does.
         Leave out any constant larger than about 1e10, whose rounding would hide the maximum.
     start
         A rough guess at up to 100 parameters, which need no scaling. If it is a list, the function
@@ -156,8 +142,8 @@ def fit_mle(log_likelihood: Function, start: Start, bounds: Bounds = None) -> Fi
     >>> print(np.round(fit.interval("rate"), 2))
     [0.14 0.86]
     """
-    top, covariance = _search_from_start(Parameters(start, bounds), log_likelihood=log_likelihood)
-    return Fit(top.theta.copy(), top.value, top.parameters.names, covariance, top)
+    top, why = _maximise(start, bounds, log_likelihood=log_likelihood)
+    return Fit(top.theta.copy(), top.value, top.parameters.names, top, why)
 
 
 @np.errstate(all="ignore")
@@ -177,33 +163,22 @@ def fit_map(
     >>> print(fit.theta.round(3), round(fit.log_likelihood, 3), round(fit.log_posterior, 3))
     [0.8] -0.669 -2.502
     """
-    parameters = Parameters(start, bounds)
-    top, covariance = _search_from_start(
-        parameters, log_likelihood=log_likelihood, log_prior=log_prior
-    )
+    top, why = _maximise(start, bounds, log_likelihood=log_likelihood, log_prior=log_prior)
     likelihood = top.objective.totals["log_likelihood"](top.theta)
-    return MapFit(top.theta.copy(), likelihood, parameters.names, covariance, top, top.value)
+    return MapFit(top.theta.copy(), likelihood, top.parameters.names, top, why, top.value)
 
 
-def _search_from_start(parameters: Parameters, **functions: Function) -> tuple[State, Floats | str]:
-    """Return the maximum of the functions' sum, and its covariance or why it has none."""
+def _maximise(start: Start, bounds: Bounds, **functions: Function) -> tuple[State, str]:
+    """Return the maximum of the functions' sum, and why it has no errors, if it has none."""
     for name, function in functions.items():
         if not callable(function):
             raise TypeError(f"{name} must be a function; got {type(function).__name__}")
+    parameters = Parameters(start, bounds)
     of_theta = {name: partial(parameters.call, f) for name, f in functions.items()}
     state = State(Objective(parameters, **of_theta), parameters.start)
-    covariance = search_for_covariance(state)
-    refuse_skipped_terms(state, parameters.start)
-    return state, covariance
-
-
-def search_for_covariance(state: State) -> Floats | str:
-    """Search for a maximum. Return the covariance there, or the reason why it has none."""
-    state.objective.require_repeatable()
     try:
-        smooth = search(state)
+        why_no_errors = search(state)
     finally:
         state.objective.require_repeatable()  # a change to the data may not show at the start
-    if on_bounds := [j for j in state.free if state.on_bound(j)]:
-        return f"{state.parameters.names[on_bounds[0]]} is on a bound"
-    return state.axes.T @ state.axes if smooth else KINK
+    refuse_skipped_terms(state, parameters.start)
+    return state, why_no_errors

@@ -10,9 +10,9 @@ import numpy as np
 
 from mlemap._inputs import EPSILON, Floats, unmasked
 from mlemap.numeric._parameters import Parameters
-from mlemap.numeric._refusals import NAN_ADVICE
 
 DOMAIN_ERRORS = ArithmeticError, ValueError  # how `math` and `linalg` say NaN
+NAN_ADVICE = "A NaN counts even if a sum skips it. If one is harmless, return an array of terms"
 SKIP_NAN = ("pandas", "xarray")  # libraries whose sums leave out NaN unasked
 SAME = 1e-6  # two calls at one point may differ by this much, as if they solve by iterating
 NEARBY = 1e-6  # of the way back to the start
@@ -62,13 +62,6 @@ class Total:
             skipped |= self._evaluate(nearby)[0].tolist() == 0
         return math.nan if skipped and total > -math.inf else total
 
-    def hides_nan(self) -> bool:
-        """Say if the total is a number even when every parameter is NaN."""
-        with suppress(Exception):  # a function that objects to NaN in any way does not hide it
-            terms, _ = self._evaluate(np.nan * self.start)
-            return terms.size == self.size and math.isfinite(terms.sum())
-        return False
-
     def _evaluate(self, theta: Floats) -> tuple[Floats, list[str]]:
         """Return the terms, and the library behind each invalid operation that they may hide."""
         invalid: list[str] = []
@@ -91,6 +84,7 @@ class Objective:
         self.parameters = parameters
         self.totals = {name: Total(name, f, parameters) for name, f in functions.items()}
         self.precision = max(EPSILON, *(total.precision for total in self.totals.values()))
+        self.require_repeatable()
 
     def __call__(self, theta: Floats) -> float:
         return self.evaluate(theta)[0]

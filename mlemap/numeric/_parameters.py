@@ -34,7 +34,7 @@ class Parameters:
         if not 1 <= len(values) <= MAX_PARAMETERS:
             raise ValueError(f"start must hold 1 to {MAX_PARAMETERS} parameters; got {len(values)}")
         self.start = np.array(values, float)
-        self.units = magnitudes(self.start)
+        self.units = self.sizes(self.start)
         self.low, self.high = self._limits(bounds)
         self.free = np.flatnonzero(self.low < self.high)
         if not self.within_bounds(self.start):
@@ -50,34 +50,30 @@ class Parameters:
             return function(*data, **{str(key): theta[at] for key, at in self.positions.items()})
         return function(*data, theta.copy())
 
+    def sizes(self, theta: Floats) -> Floats:
+        """Return each entry's size, here or at the start. One that has hardly left 0 gets 1."""
+        has_size = (self.start != 0) | (abs(theta) > 1e-9)
+        return np.where(has_size, np.maximum(abs(theta), abs(self.start)), 1)
+
     def within_bounds(self, theta: Floats) -> bool:
         return bool(np.all((self.low <= theta) & (theta <= self.high)))
 
     def _limits(self, bounds: Bounds) -> Floats:
-        size = len(self.start)
-        if bounds is None or isinstance(bounds, Mapping):
-            positions = self.positions | {name: j for j, name in enumerate(self.names)}
-            by_position: dict[int, Limits] = {}
-            for key, pair in (bounds or {}).items():
-                if key not in positions:
-                    raise ValueError(f"bounds names {key!r}, but start has only {self.names}")
-                if np.ndim(positions[key]):  # a whole array, which gives way to its entries
-                    by_position = dict.fromkeys(np.ravel(positions[key]), pair) | by_position
-                else:
-                    by_position[int(positions[key])] = pair
-            bounds = [by_position.get(j, (None, None)) for j in range(size)]
-        pairs = np.array(bounds, dtype=object)
-        if pairs.shape != (size, 2) or any(map(np.ndim, pairs.flat)):
-            raise ValueError(
-                f"bounds must hold {size} (low, high), one for each parameter in start; "
-                f"got {bounds}. Write None for no limit"
-            )
-        return np.where(pairs == None, [-np.inf, np.inf], pairs).astype(float).T  # noqa: E711
-
-
-def magnitudes(theta: Floats) -> Floats:
-    """Return the size of each entry, or 1 for an entry of 0, which gives no size to go by."""
-    return np.where(theta, abs(theta), 1)
+        """Return the low and the high bounds. An entry's own pair replaces its array's."""
+        limits = np.tile([-np.inf, np.inf], (len(self.start), 1))
+        positions = self.positions | {name: j for j, name in enumerate(self.names)}
+        if bounds is not None and not isinstance(bounds, Mapping):
+            if np.array(bounds, dtype=object).shape != limits.shape:
+                raise ValueError(f"bounds must hold pairs, one for each parameter; got {bounds}")
+            bounds = dict(zip(self.names, bounds, strict=True))
+        for key, pair in sorted((bounds or {}).items(), key=lambda item: item[0] in self.names):
+            if key not in positions:
+                raise ValueError(f"bounds names {key!r}, but start has only {self.names}")
+            ends = np.array(pair, dtype=object)
+            if ends.shape != (2,) or any(map(np.ndim, ends)):
+                raise ValueError(f"bounds of {key} must be (low, high), with None for no limit")
+            limits[positions[key]] = np.where(ends == None, [-np.inf, np.inf], ends)  # noqa: E711
+        return limits.T
 
 
 def _names(key: str, value: Any) -> list[str]:

@@ -1,15 +1,11 @@
 """What a refusal says: where the parameters went, what was seen there, and the usual causes."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
 from mlemap._inputs import Floats
-from mlemap.numeric._parameters import Parameters
+from mlemap.numeric._objective import NAN_ADVICE
+from mlemap.numeric._state import State
 
-NAN_ADVICE = (
-    "A NaN counts even if a sum skips it. If one is harmless, return a NumPy array of terms"
-)
 RISING = (
     "the function is still rising, perhaps without limit. A variance may be shrinking to zero "
     "around constant data or a single point, or the function may be a loss that needs a minus "
@@ -26,8 +22,8 @@ UNDEFINED = (
     f"logarithms throughout. {NAN_ADVICE}"
 )
 STEPPED = (
-    "the function changes with it only in steps, and the next step is higher. If it is a whole "
-    "number, hold it at each value in turn with equal bounds, and keep the best fit"
+    "the function changes with it only in steps, and the next is about as high or higher. If it "
+    "is a whole number, hold it at each value in turn with equal bounds, and keep the best fit"
 )
 MAY_SKIP = (
     "on the way, the function jumps, as a sum does when it begins to skip NaN "
@@ -48,21 +44,14 @@ class NoMaximumError(ValueError):
         The parameters at which the search ended. They are not an estimate.
     """
 
-    def __init__(self, message: str, theta: Floats | None = None, seen: str = "") -> None:
+    def __init__(self, message: str, theta: Floats | None = None) -> None:
         super().__init__(message)
-        self.theta, self._seen = theta, seen
+        self.theta = theta
 
 
-def refusal(
-    parameters: Parameters, theta: Floats, seen: str, which: Iterable[int] = ()
-) -> NoMaximumError:
-    """Report on some parameters: by default, the three whose size changed most."""
-    growth = abs(theta / parameters.units) + (parameters.start == 0)  # 1 if it has not moved
-    change = abs(np.log(growth)) * (theta != parameters.start)
-    moves = []
-    for j in list(which)[:3] or np.argsort(-change)[:3]:
-        start, end = f"{parameters.start[j]:g}", f"{theta[j]:g}"
-        verb = "rose" if theta[j] > parameters.start[j] else "fell"
-        move = f"stayed at its start, {start}" if end == start else f"{verb} from {start} to {end}"
-        moves.append(f"{parameters.names[j]} {move}")
-    return NoMaximumError(f"{', '.join(moves)}, and no maximum was found: {seen}", theta, seen)
+def refusal(state: State, seen: str, *which: int) -> NoMaximumError:
+    """Report on some parameters: by default, the three that moved furthest for their size."""
+    theta, start, names = state.theta, state.parameters.start, state.parameters.names
+    furthest = np.argsort(-abs(theta - start) / state.parameters.units)[:3]
+    moves = [f"{names[j]} went from {start[j]:g} to {theta[j]:g}" for j in which or furthest]
+    return NoMaximumError(f"{', '.join(moves)}, and no maximum was found: {seen}", theta)
