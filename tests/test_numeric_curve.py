@@ -269,3 +269,9 @@ def test_held_parameters_add_nothing_to_a_prediction_interval():
     assert_allclose(fit.prediction_interval(20), band)
     fit = fit_curve(line, X, t, {"a": 0, "b": 2}, {"a": (0, 0), "b": (2, 2)}, noise=1)
     assert_allclose(fit.prediction_interval([20])[1], stats.norm.ppf(0.975, 40))
+
+
+@each("combine", [np.add, np.multiply])
+def test_exact_data_cannot_tell_redundant_parameters_apart(combine):
+    with pytest.raises(NoMaximumError, match="levels off"):
+        fit_curve(lambda x, p: combine(*p) * x, X, 2 * X, [1, 3])

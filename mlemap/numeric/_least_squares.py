@@ -12,6 +12,7 @@ from mlemap._inputs import EPSILON, TINY, Floats
 from mlemap.numeric._differences import MOST_RESIZE, central_difference
 from mlemap.numeric._objective import DOMAIN_ERRORS, Objective
 from mlemap.numeric._parameters import Parameters
+from mlemap.numeric._refusals import LEVEL, refusal
 from mlemap.numeric._search import KINK, search
 from mlemap.numeric._state import State
 
@@ -102,6 +103,8 @@ class LeastSquares:
                 return False
             U, singular_values, Vt = np.linalg.svd(R / sizes)
             if singular_values[-1] < LEAST_SINGULAR_VALUE:
+                if misfit < self.rounding:  # no search can improve on an exact fit
+                    raise refusal(state, LEVEL, free[abs(Vt[-1]).argmax()])
                 return False
             state.set_axes(Vt / singular_values[:, None] / sizes @ np.eye(len(theta))[free])
             previous, left = left, float(norm(projected))

@@ -10,6 +10,7 @@ from mlemap import _inputs
 from mlemap._inputs import Floats
 
 MAX_PARAMETERS = 100
+PAIR = "(low, high), with None for no limit"
 
 Function = Callable[..., ArrayLike]
 Start = ArrayLike | Mapping[str, ArrayLike]
@@ -64,14 +65,14 @@ class Parameters:
         positions = self.positions | {name: j for j, name in enumerate(self.names)}
         if bounds is not None and not isinstance(bounds, Mapping):
             if np.array(bounds, dtype=object).shape != limits.shape:
-                raise ValueError(f"bounds must hold pairs, one for each parameter; got {bounds}")
+                raise ValueError(f"bounds must be {PAIR}, one for each parameter; got {bounds}")
             bounds = dict(zip(self.names, bounds, strict=True))
         for key, pair in sorted((bounds or {}).items(), key=lambda item: item[0] in self.names):
             if key not in positions:
                 raise ValueError(f"bounds names {key!r}, but start has only {self.names}")
             ends = np.array(pair, dtype=object)
             if ends.shape != (2,) or any(map(np.ndim, ends)):
-                raise ValueError(f"bounds of {key} must be (low, high), with None for no limit")
+                raise ValueError(f"bounds of {key} must be {PAIR}; got {pair}")
             limits[positions[key]] = np.where(ends == None, [-np.inf, np.inf], ends)  # noqa: E711
         return limits.T
 
