@@ -134,7 +134,7 @@ def test_a_mean_of_scipy_terms_skips_none(seed):
         return stats.norm.logpdf(t, p[0], p[1] + p[2] * x)
 
     with suppress(NoMaximumError):
-        fit = fit_mle(lambda p: 150 * np.nanmean(terms(p)), [0, 5, 5])
+        fit = fit_mle(lambda p: 150 * pd.Series(terms(p)).mean(), [0, 5, 5])
         assert np.isfinite(terms(fit.theta)).all()
 
 
