@@ -275,3 +275,10 @@ def test_held_parameters_add_nothing_to_a_prediction_interval():
 def test_exact_data_cannot_tell_redundant_parameters_apart(combine):
     with pytest.raises(NoMaximumError, match="levels off"):
         fit_curve(lambda x, p: combine(*p) * x, X, 2 * X, [1, 3])
+
+
+def test_a_difference_across_a_step_is_not_taken_for_a_derivative():
+    x, rng = np.linspace(0, 10, 50), np.random.default_rng([24, 1318047781])
+    t = np.where(x < 6.2, 1, 4) + 0.2 * rng.normal(size=50)
+    fit = fit_curve(lambda x, p: np.where(x < p[2], *p[:2]), x, t, [0, 3, 5])
+    assert np.sum(x < fit.theta[2]) == np.sum(x < 6.2)

@@ -125,7 +125,9 @@ class LeastSquares:
                 return False
             ahead, behind = self.curve(state.theta + step), self.curve(state.theta - step)
             rises = norm(ahead - self.t) + norm(behind - self.t) > 2 * misfit - self.rounding
-            if not (rises and norm(ahead - behind) < noise):
+            # By the Jacobian, the change is twice NEAR * noise, unless floats lose the step.
+            least = NEAR * noise if step[j] > 10 * np.spacing(abs(state.theta[j])) else 0
+            if not (rises and least <= norm(ahead - behind) < noise):
                 return False
         return bool(left < SETTLED * noise)
 
