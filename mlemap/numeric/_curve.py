@@ -71,12 +71,12 @@ class CurveFit(Fit):
 
     def _limits(self, j: int, level: float) -> tuple[float, float]:
         top, freedom = self._state, self.degrees_of_freedom
-        _, t = _intervals.interval(0, 1, level, freedom)
         if self._linear:
-            ends = self.theta[j] + t * top.errors[j] * np.array([-1, 1])
-            return tuple(ends.clip(top.low[j], top.high[j]).tolist())
+            ends = _intervals.interval(self.theta[j], top.errors[j], level, freedom)
+            return tuple(np.clip(ends, top.low[j], top.high[j]).tolist())
         if freedom == math.inf:
             return super()._limits(j, level)
+        _, t = _intervals.interval(0, 1, level, freedom)
         fall = (freedom + len(top.free)) / 2 * math.log1p(t**2 / freedom)  # exact for a line
         return profile_interval(top, j, fall, smooth=not self._why_no_errors)
 

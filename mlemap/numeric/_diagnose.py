@@ -36,16 +36,16 @@ def diagnose(state: State, stalled: bool) -> None:
             raise refusal(state, seen, j) from error
     if state.noise > (TOLERANCE if stalled else NEGLIGIBLE):  # less could still pass for a kink
         raise refusal(state, NOISY)
-    if not stalled and (at_edges or any(_next_pieces(state))):
-        return  # the nonsmooth climb may find higher points along or over them
-    for j, value in _next_pieces(state):
-        piece = state.fixing(j, value)
-        loss = state.value - piece.value
-        climb(piece)
-        if state.value - piece.value < loss / 10:  # the others make up for the step
-            raise refusal(state, STEPPED, j)
     if stalled:
+        for j, value in _next_pieces(state):
+            piece = state.fixing(j, value)
+            loss = state.value - piece.value
+            climb(piece)
+            if state.value - piece.value < loss / 10:  # the others make up for the step
+                raise refusal(state, STEPPED, j)
         _set_axes_from_sampled_gradients(state)
+    elif at_edges or any(_next_pieces(state)):
+        return  # the nonsmooth climb may find higher points along or over them
     # Predictions are cheap, so make them for every profile, and correct only the likeliest ridge.
     if not any(_test_profile(state, j, rounds=0) for j in state.free):
         _test_profile(state, _largest_relative_error(state))
@@ -111,7 +111,7 @@ def _test_profile(state: State, j: int, rounds: int = ROUNDS) -> bool:
         curved = midway < min(state.value, inside.value) - NEGLIGIBLE
         level |= inside is not state
         beyond = (inside.theta + step).clip(state.low, state.high)
-        alone = inside.fixing(j, beyond[j]).theta
+        alone = np.where(np.arange(len(beyond)) == j, beyond, inside.theta)
         met_bound = end and set(end.on_bounds) - set(state.on_bounds)
         blocked |= bool(met_bound) or math.isnan(state.objective(beyond) + state.objective(alone))
         if end is None or curved or (level and blocked):

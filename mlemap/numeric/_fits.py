@@ -12,7 +12,7 @@ from mlemap.numeric._diagnose import refuse_skipped_terms
 from mlemap.numeric._objective import SAME, Objective
 from mlemap.numeric._parameters import Bounds, Function, Parameters, Start
 from mlemap.numeric._profile import profile_interval
-from mlemap.numeric._search import search
+from mlemap.numeric._search import search_and_recheck
 from mlemap.numeric._state import State
 
 
@@ -176,9 +176,6 @@ def _maximise(start: Start, bounds: Bounds, **functions: Function) -> tuple[Stat
     parameters = Parameters(start, bounds)
     of_theta = {name: partial(parameters.call, f) for name, f in functions.items()}
     state = State(Objective(parameters, **of_theta), parameters.start)
-    try:
-        why_no_errors = search(state)
-    finally:
-        state.objective.require_repeatable()  # a change to the data may not show at the start
+    why_no_errors = search_and_recheck(state)
     refuse_skipped_terms(state, parameters.start)
     return state, why_no_errors

@@ -13,7 +13,7 @@ from mlemap.numeric._differences import MOST_RESIZE, central_difference
 from mlemap.numeric._objective import DOMAIN_ERRORS, Objective
 from mlemap.numeric._parameters import Parameters
 from mlemap.numeric._refusals import LEVEL, refusal
-from mlemap.numeric._search import KINK, search
+from mlemap.numeric._search import KINK, search_and_recheck
 from mlemap.numeric._state import State
 
 Curve = Callable[[Floats], Floats]  # from theta to one value a point
@@ -48,17 +48,17 @@ class LeastSquares:
         Any bound, kink or plateau is left to the general search.
         """
         theta = self.parameters.start
-        for start in [self.coordinate_step(), theta] if len(self.parameters.free) else []:
+        for start in self.starts() if len(self.parameters.free) else []:
             theta = self.levenberg_marquardt(start)
             if self.gauss_newton(state := State(objective, theta)):
                 return state, ""
-        why_no_errors = search(state := State(objective, theta))
+        why_no_errors = search_and_recheck(state := State(objective, theta))
         if state.free and not why_no_errors and not self.gauss_newton(state):
             return state, KINK
         return state, why_no_errors
 
-    def coordinate_step(self) -> Floats:
-        """Take the best Gauss–Newton step in one parameter alone, if that halves the misfit."""
+    def starts(self) -> list[Floats]:
+        """Return the start, after the best step in one parameter alone if it halves the misfit."""
         start, low, high = self.parameters.start, self.parameters.low, self.parameters.high
         best, y = start, self.curve(start)
         least = norm(self.t - y) / 2
@@ -67,7 +67,7 @@ class LeastSquares:
             guess = start + step * (change @ self.t - change @ y) / (change @ change)
             if self.parameters.within_bounds(guess) and (misfit := self.misfit(guess)) < least:
                 best, least = guess, misfit
-        return best
+        return [start] if best is start else [best, start]
 
     def levenberg_marquardt(self, start: Floats) -> Floats:
         """Run MINPACK in units of the start, reflecting any point that passes a bound."""

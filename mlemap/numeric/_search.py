@@ -42,3 +42,11 @@ def search(state: State) -> str:
             before = state.value
             climb_nonsmooth(state)
     raise refusal(state, RISING)
+
+
+def search_and_recheck(state: State) -> str:
+    """Search, and raise if the function has changed meanwhile, which may not show at the start."""
+    try:
+        return search(state)
+    finally:
+        state.objective.require_repeatable()
